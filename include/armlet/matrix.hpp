@@ -1,0 +1,44 @@
+// A matrix is a view of the caller's memory. With a stride for each dimension, every layout and transpose is one case.
+#pragma once
+
+#include <cstddef>
+
+#include "namespace.hpp"
+
+ARMLET_BEGIN_TYPES
+
+// Element (i, j) is data[i * row_stride + j * col_stride]. An input's strides may be zero or negative.
+template <class T>
+struct Matrix {
+  T* data;
+  size_t rows, cols;
+  ptrdiff_t row_stride, col_stride;
+
+  [[nodiscard]] ARMLET_FORCE_INLINE Matrix transposed() const { return {data, cols, rows, col_stride, row_stride}; }
+  ARMLET_FORCE_INLINE operator Matrix<const T>() const { return {data, rows, cols, row_stride, col_stride}; }
+};
+
+template <class T>
+ARMLET_FORCE_INLINE Matrix<T> row_major(T* data, size_t rows, size_t cols, ptrdiff_t row_stride) {
+  return {data, rows, cols, row_stride, 1};
+}
+template <class T>
+ARMLET_FORCE_INLINE Matrix<T> row_major(T* data, size_t rows, size_t cols) {
+  return {data, rows, cols, static_cast<ptrdiff_t>(cols), 1};
+}
+template <class T>
+ARMLET_FORCE_INLINE Matrix<T> col_major(T* data, size_t rows, size_t cols, ptrdiff_t col_stride) {
+  return {data, rows, cols, 1, col_stride};
+}
+template <class T>
+ARMLET_FORCE_INLINE Matrix<T> col_major(T* data, size_t rows, size_t cols) {
+  return {data, rows, cols, 1, static_cast<ptrdiff_t>(rows)};
+}
+
+// `count` products whose operands lie these many elements apart. A stride of 0 repeats an input; a Packed has none.
+struct Batch {
+  size_t count;
+  ptrdiff_t a_stride, b_stride, c_stride;
+};
+
+ARMLET_END_TYPES
