@@ -1,0 +1,66 @@
+# armlet::armlet, armlet::compiled and armlet::pthreadpool.
+
+function(armlet_add_library name)
+  add_library(armlet_${name} ${ARGN})
+  add_library(armlet::${name} ALIAS armlet_${name})
+  set_target_properties(armlet_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(armlet_${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_features(armlet_${name} INTERFACE cxx_std_17)
+  target_link_libraries(armlet_${name} INTERFACE armlet_dependency::fp16)
+endfunction()
+
+armlet_provide_fp16()
+
+armlet_add_library(armlet INTERFACE)
+if(NOT ARMLET_NO_CPUINFO)
+  armlet_provide_cpuinfo()
+  target_link_libraries(armlet_armlet INTERFACE armlet_dependency::cpuinfo)
+endif()
+foreach(part CPUINFO NEON FP16 BF16 LSE)
+  if(ARMLET_NO_${part})
+    target_compile_definitions(armlet_armlet INTERFACE ARMLET_NO_${part}=1)
+  endif()
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
+if(ARMLET_SHARED)
+  armlet_add_library(compiled SHARED ${sources} include/armlet/armlet.h)
+  # Hidden visibility does not reach a static cpuinfo or the compiler's runtime.
+  if(APPLE)
+    target_link_options(armlet_compiled PRIVATE "LINKER:-exported_symbol,_armlet_*")
+  else()
+    target_link_options(armlet_compiled PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  endif()
+else()
+  armlet_add_library(compiled STATIC ${sources} include/armlet/armlet.h)
+  # A framework that links the archive into its own shared library does not export armlet's functions.
+  target_compile_definitions(armlet_compiled PRIVATE ARMLET_EXPORT=)
+endif()
+set_target_properties(armlet_compiled PROPERTIES
+  OUTPUT_NAME armlet
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINKER_LANGUAGE C # The library needs no C++ runtime.
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(armlet_compiled PRIVATE ARMLET_BUILDING=1 INTERFACE ARMLET_COMPILED=1)
+target_compile_options(armlet_compiled PRIVATE -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
+target_link_libraries(armlet_compiled PRIVATE $<BUILD_INTERFACE:armlet_armlet> m
+  $<$<NOT:$<BOOL:${ARMLET_NO_CPUINFO}>>:armlet_dependency::cpuinfo>)
+armlet_warnings(armlet_compiled)
+if(NOT ARMLET_INSTALL)
+  set_target_properties(armlet_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# The adapter alone is header-only; beside armlet::compiled it calls the compiled library.
+if(ARMLET_FETCH_PTHREADPOOL OR ARMLET_BUILD_TESTS OR ARMLET_BUILD_BENCHMARKS)
+  armlet_provide_pthreadpool(ON)
+else()
+  armlet_provide_pthreadpool(OFF)
+endif()
+if(TARGET armlet_dependency::pthreadpool)
+  add_library(armlet_pthreadpool INTERFACE)
+  add_library(armlet::pthreadpool ALIAS armlet_pthreadpool)
+  target_link_libraries(armlet_pthreadpool INTERFACE armlet_armlet armlet_dependency::pthreadpool)
+endif()

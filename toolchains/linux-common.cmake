@@ -1,0 +1,31 @@
+# Cross-compiles for ARMLET_TRIPLE with Debian's or Ubuntu's GCC, and runs the programs under ARMLET_QEMU.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_LIBRARY_ARCHITECTURE ${ARMLET_TRIPLE})
+if(NOT CMAKE_C_COMPILER)
+  set(CMAKE_C_COMPILER ${ARMLET_TRIPLE}-gcc)
+endif()
+if(NOT CMAKE_CXX_COMPILER)
+  set(CMAKE_CXX_COMPILER ${ARMLET_TRIPLE}-g++)
+endif()
+set(CMAKE_C_COMPILER_TARGET ${ARMLET_TRIPLE})
+set(CMAKE_CXX_COMPILER_TARGET ${ARMLET_TRIPLE})
+set(CMAKE_CROSSCOMPILING_EMULATOR ${ARMLET_QEMU} -L /usr/${ARMLET_TRIPLE})
+
+# The target's own packages of the dependencies. CMake gives programs in the build tree an RPATH to them.
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES ARMLET_SYSROOT)
+if(NOT DEFINED ARMLET_SYSROOT)
+  include("${CMAKE_CURRENT_LIST_DIR}/../cmake/cache.cmake")
+  set(ARMLET_SYSROOT "${ARMLET_CACHE}/sysroot/${ARMLET_TRIPLE}")
+  execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/../scripts/setup-sysroot" ${ARMLET_TRIPLE}
+    RESULT_VARIABLE ARMLET_SYSROOT_ERROR)
+  if(ARMLET_SYSROOT_ERROR)
+    message(FATAL_ERROR "Could not unpack the ${ARMLET_TRIPLE} packages. Pass -DARMLET_SYSROOT=<folder> to use "
+      "your own, or an empty -DARMLET_SYSROOT= to build the dependencies from source.")
+  endif()
+endif()
+
+list(APPEND CMAKE_FIND_ROOT_PATH ${ARMLET_SYSROOT} /usr/${ARMLET_TRIPLE})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
