@@ -79,13 +79,18 @@ function(armlet_provide_cpuinfo)
   endif()
 endfunction()
 
-# Only the adapter needs pthreadpool, so it is downloaded only on request.
-function(armlet_provide_pthreadpool may_download)
+# Defines armlet::pthreadpool, which is header-only unless armlet::compiled is linked too. Nothing else needs
+# pthreadpool, so it is downloaded only on request.
+function(armlet_provide_pthreadpool)
   armlet_find(pthreadpool)
-  if(may_download AND NOT TARGET armlet_dependency::pthreadpool)
+  if(ARMLET_FETCH_PTHREADPOOL AND NOT TARGET armlet_dependency::pthreadpool)
     armlet_fetch(pthreadpool google/pthreadpool 0e6ca13779b57d397a5ba6bfdcaa8a275bc8ea2e
       STATIC PTHREADPOOL_LIBRARY_TYPE OFF PTHREADPOOL_BUILD_TESTS PTHREADPOOL_BUILD_BENCHMARKS)
     armlet_find(pthreadpool)
+  endif()
+  if(TARGET armlet_dependency::pthreadpool AND NOT TARGET armlet::pthreadpool)
+    add_library(armlet::pthreadpool INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(armlet::pthreadpool INTERFACE armlet::armlet armlet_dependency::pthreadpool)
   endif()
 endfunction()
 

@@ -1,0 +1,14 @@
+find_package(ZLIB REQUIRED)
+
+add_executable(fashion-mnist fashion_mnist.cpp)
+target_link_libraries(fashion-mnist PRIVATE armlet::compiled ZLIB::ZLIB)
+armlet_warnings(fashion-mnist)
+
+if(ARMLET_BUILD_TESTS)
+  # float64 gets 160 right. Rounding the images to 16 bits may tip a near tie.
+  add_test(NAME Example.ClassifiesAsFloat64Does COMMAND fashion-mnist)
+  set_tests_properties(Example.ClassifiesAsFloat64Does PROPERTIES LABELS dataset
+    PASS_REGULAR_EXPRESSION "float32 +160 of 200.*\nfloat16 +(159|160|161) of 200.*\nbfloat16 +(159|160|161) of 200")
+  add_test(NAME Example.NamesTheMissingFile COMMAND fashion-mnist no-such-folder)
+  set_tests_properties(Example.NamesTheMissingFile PROPERTIES PASS_REGULAR_EXPRESSION "cannot open no-such-folder/")
+endif()
