@@ -49,21 +49,23 @@ private_apt() { # suite architecture arguments...
     -o APT::Architecture="$2" -o APT::Architectures="$2" -o APT::Update::Error-Mode=any "${@:3}"
 }
 
-# Runs a command in a scratch folder to fill $cache/<folder>, unless the same command has already done so.
-fill_cache() ( # folder command...
+# Runs a command in a scratch folder to fill $destination, unless the same command has already done so.
+fill_cache() { # folder-in-the-cache command...
   destination=$cache/$1
-  [[ $(cat "$destination/.made-by" 2>/dev/null) != "${*:2}" ]] || exit 0
+  local stamp=$destination/.made-by
+  [[ ! -f $stamp || $(<"$stamp") != "${*:2}" ]] || return 0
   need_apt
   mkdir -p "$destination"
-  exec 9<"$destination"
-  flock 9
-  [[ $(cat "$destination/.made-by" 2>/dev/null) != "${*:2}" ]] || exit 0
-  scratch=$(mktemp -d)
-  trap 'rm -rf "$scratch"' EXIT
-  cd "$scratch" || exit
-  "${@:2}"
-  echo "${*:2}" >"$destination/.made-by"
-)
+  (
+    flock 9
+    [[ ! -f $stamp || $(<"$stamp") != "${*:2}" ]] || exit 0
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch" || exit
+    "${@:2}"
+    echo "${*:2}" >"$stamp"
+  ) 9>"$destination.lock"
+}
 
 # A command for fill_cache. A package may be a pattern of apt-patterns(7), for a name that varies between releases.
 unpack_packages() { # suite architecture package...
