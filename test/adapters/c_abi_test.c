@@ -1,0 +1,200 @@
+// Calls every function of armlet.h from C99, with good input and with bad.
+#include <armlet/armlet.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int passed, failed;
+
+static void check(int holds, int line, const char* claim) {
+  if (!holds) printf("line %d: %s\n", line, claim);
+  ++*(holds ? &passed : &failed);
+}
+#define CHECK(claim) check((claim) != 0, __LINE__, #claim)
+
+static const float kA[] = {1, 2, 3, 4, 5, 6}, kB[] = {1, 0, 0, 1, 2, 2}, kProduct[] = {7, 8, 16, 17}, kZeros[4] = {0};
+static const int kBadConstants[] = {-1, 99};
+
+static armlet_matrix matrix(const float* data, size_t rows, size_t cols) {
+  const armlet_matrix view = {ARMLET_F32, data, rows, cols, (ptrdiff_t)cols, 1, 0, NULL};
+  return view;
+}
+
+static int near(const float* actual, const float* expected) {
+  for (int i = 0; i < 4; ++i)
+    if (!(fabsf(actual[i] - expected[i]) < 1e-3F)) return 0;
+  return 1;
+}
+
+static void multiplies(armlet_context* context) {
+  float out[4] = {0};
+  armlet_matrix a = matrix(kA, 2, 3), c = matrix(out, 2, 2);
+  const armlet_matrix b = matrix(kB, 3, 2);
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, NULL) == ARMLET_OK && near(out, kProduct));
+
+  armlet_gemm_options options = armlet_gemm_defaults();
+  CHECK(options.alpha == 1 && options.beta == 0 && options.clamp_min == -INFINITY && options.clamp_max == INFINITY);
+  options.alpha = 2, options.beta = -1, options.col_bias = (const float[]){10, 20}, options.clamp_max = 30;
+  a.rows = c.rows = 1, a.batch_stride = 3, c.batch_stride = 2;
+  CHECK(armlet_gemm(context, 2, &a, &b, &c, &options) == ARMLET_OK && near(out, (const float[]){17, 28, 26, 30}));
+}
+
+static void refuses_bad_products(armlet_context* context) {
+  float out[4] = {0};
+  const armlet_matrix a = matrix(kA, 2, 3), b = matrix(kB, 3, 2), c = matrix(out, 2, 2);
+  const armlet_matrix null = matrix(NULL, 2, 3), square = matrix(kA, 2, 2), row = matrix(out, 1, 2);
+  CHECK(armlet_gemm(context, 1, &a, &a, &c, NULL) == ARMLET_INNER_DIMENSIONS_DIFFER);
+  CHECK(armlet_gemm(context, 1, &a, &b, &row, NULL) == ARMLET_OUTPUT_SHAPE_DIFFERS);
+  CHECK(armlet_gemm(context, 1, &null, &b, &c, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm(context, 2, &a, &b, &c, NULL) == ARMLET_OUTPUT_OVERLAPS_ITSELF);
+  CHECK(armlet_gemm(context, 1, &square, &c, &c, NULL) == ARMLET_OUTPUT_OVERLAPS_INPUT);
+  CHECK(armlet_gemm(NULL, 1, &a, &b, &c, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm(context, 1, NULL, &b, &c, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm(context, 1, &a, NULL, &c, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm(context, 1, &a, &b, NULL, NULL) == ARMLET_NULL_DATA);
+
+  armlet_matrix odd = c;
+  odd.type = ARMLET_F16;
+  CHECK(armlet_gemm(context, 1, &a, &b, &odd, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  odd = a, odd.row_stride = PTRDIFF_MAX;
+  CHECK(armlet_gemm(context, 1, &odd, &b, &c, NULL) == ARMLET_SIZE_OVERFLOW);
+  armlet_gemm_options options = armlet_gemm_defaults();
+  options.clamp_min = 1, options.clamp_max = 0;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &options) == ARMLET_INVALID_CLAMP);
+  for (int i = 0; i < 2; ++i) {
+    odd = a, odd.type = kBadConstants[i];
+    CHECK(armlet_gemm(context, 1, &odd, &b, &c, NULL) == ARMLET_UNSUPPORTED_TYPE);
+    options = armlet_gemm_defaults(), options.variant = kBadConstants[i];
+    CHECK(armlet_gemm(context, 1, &a, &b, &c, &options) == ARMLET_VARIANT_UNAVAILABLE);
+    options = armlet_gemm_defaults(), options.accumulate = kBadConstants[i];
+    CHECK(armlet_gemm(context, 1, &a, &b, &c, &options) != ARMLET_OK);
+    options = armlet_gemm_defaults(), options.schedule = kBadConstants[i];
+    CHECK(armlet_gemm(context, 1, &a, &b, &c, &options) != ARMLET_OK);
+  }
+  CHECK(near(out, kZeros));
+}
+
+static void packs(armlet_context* context) {
+  float out[4] = {0};
+  armlet_packed* packed = armlet_packed_create();
+  const armlet_matrix a = matrix(kA, 2, 3), b = matrix(kB, 3, 2), c = matrix(out, 2, 2), weights = {.packed = packed};
+  CHECK(armlet_gemm(context, 1, &a, &weights, &c, NULL) == ARMLET_PACKED_EMPTY);
+  CHECK(armlet_pack(ARMLET_RIGHT, &b, packed, NULL) == ARMLET_OK);
+  CHECK(armlet_gemm(context, 1, &a, &weights, &c, NULL) == ARMLET_OK && near(out, kProduct));
+  CHECK(armlet_gemm(context, 1, &a, &b, &weights, NULL) != ARMLET_OK);
+
+  memset(out, 0, sizeof out);
+  CHECK(armlet_pack(ARMLET_LEFT, &a, packed, NULL) == ARMLET_OK);
+  CHECK(armlet_gemm(context, 1, &b, &weights, &c, NULL) == ARMLET_PACKED_WRONG_SIDE);
+  armlet_matrix odd = a;
+  odd.type = 99;
+  CHECK(armlet_pack(ARMLET_LEFT, &odd, packed, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_pack(99, &a, packed, NULL) == ARMLET_UNSUPPORTED_LAYOUT);
+  CHECK(armlet_pack(ARMLET_LEFT, NULL, packed, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_pack(ARMLET_LEFT, &a, NULL, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm(context, 1, &weights, &b, &c, NULL) == ARMLET_OK && near(out, kProduct));
+  armlet_packed_destroy(packed);
+  armlet_packed_destroy(NULL);
+}
+
+static void normalises(armlet_context* context) {
+  const float x[] = {1, 3, 3, 1};
+  float y[4] = {0};
+  armlet_norm_shape shape = {99, 1, 2, 2};
+  armlet_norm_options options = armlet_norm_defaults();
+  CHECK(options.epsilon == 1e-5F && !options.gamma && !options.beta);
+  CHECK(armlet_instance_norm(context, &shape, ARMLET_F32, x, y, NULL) == ARMLET_UNSUPPORTED_LAYOUT);
+  shape.layout = ARMLET_NCHW, options.epsilon = -1;
+  CHECK(armlet_instance_norm(context, &shape, ARMLET_F32, x, y, &options) == ARMLET_INVALID_EPSILON);
+  CHECK(armlet_instance_norm(context, &shape, 99, x, y, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_instance_norm(context, &shape, ARMLET_F32, NULL, y, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_instance_norm(context, NULL, ARMLET_F32, x, y, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_group_norm(context, NULL, 1, ARMLET_F32, x, y, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_group_norm(NULL, &shape, 1, ARMLET_F32, x, y, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_group_norm(context, &shape, 3, ARMLET_F32, x, y, NULL) == ARMLET_INVALID_GROUPS);
+  CHECK(near(y, kZeros));
+
+  CHECK(armlet_instance_norm(context, &shape, ARMLET_F32, x, y, NULL) == ARMLET_OK);
+  CHECK(near(y, (const float[]){-1, 1, 1, -1}));
+  options.epsilon = 0, options.gamma = (const float[]){2, 3}, options.beta = (const float[]){0, 10};
+  CHECK(armlet_group_norm(context, &shape, 1, ARMLET_F32, (const float[]){1, 1, 3, 3}, y, &options) == ARMLET_OK);
+  CHECK(near(y, (const float[]){-2, -2, 13, 13}));
+}
+
+static void converts(void) {
+  uint16_t bits[4] = {0};
+  float wide[4] = {0};
+  CHECK(armlet_convert(ARMLET_F32, kA, ARMLET_F32, wide, 4, ARMLET_VARIANT_AUTO) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_convert(ARMLET_F32, kA, 99, bits, 4, ARMLET_VARIANT_AUTO) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_convert(ARMLET_F32, NULL, ARMLET_F16, bits, 4, ARMLET_VARIANT_AUTO) == ARMLET_NULL_DATA);
+  CHECK(armlet_convert(ARMLET_F32, kA, ARMLET_F16, bits, 4, 99) == ARMLET_VARIANT_UNAVAILABLE && bits[0] == 0);
+  CHECK(armlet_convert(ARMLET_F32, kA, ARMLET_F16, bits, 4, ARMLET_VARIANT_AUTO) == ARMLET_OK && bits[2] == 0x4200);
+  CHECK(armlet_convert(ARMLET_F32, kA, ARMLET_BF16, bits, 4, ARMLET_VARIANT_AUTO) == ARMLET_OK && bits[2] == 0x4040);
+  CHECK(armlet_convert(ARMLET_BF16, bits, ARMLET_F32, wide, 4, ARMLET_VARIANT_PORTABLE) == ARMLET_OK && near(wide, kA));
+}
+
+static void run_backwards(void* calls, void (*task)(void*, size_t), void* argument, size_t count) {
+  ++*(int*)calls;
+  while (count > 0) task(argument, --count);
+}
+
+static void uses_the_callers_threads_and_memory(void) {
+  enum { kSize = 160, kElements = kSize * kSize };
+  static float ones[kElements], out[kElements];
+  for (int i = 0; i < kElements; ++i) ones[i] = 1;
+  const armlet_matrix a = matrix(ones, kSize, kSize), c = matrix(out, kSize, kSize);
+  int calls = 0;
+  armlet_context* context = armlet_context_create(&(const armlet_executor){run_backwards, &calls, 2});
+  const size_t bytes = armlet_scratch_size(2);
+  void* scratch = malloc(bytes);
+
+  armlet_context_use_scratch(context, scratch, 1);
+  CHECK(armlet_gemm(context, 1, &a, &a, &c, NULL) == ARMLET_SCRATCH_TOO_SMALL && out[0] == 0);
+  armlet_context_use_scratch(context, scratch, bytes);
+  CHECK(armlet_gemm(context, 1, &a, &a, &c, NULL) == ARMLET_OK && out[0] == kSize && out[kElements - 1] == kSize);
+  CHECK(calls > 0);
+  armlet_context_destroy(context);
+  armlet_context_use_scratch(NULL, scratch, bytes);
+  free(scratch);
+}
+
+static void describes_itself(void) {
+  for (int status = ARMLET_OK; status <= ARMLET_UNSUPPORTED_DEVICE; ++status)
+    CHECK(strcmp(armlet_message((armlet_status)status), armlet_message((armlet_status)(status + 1))) != 0);
+  CHECK(strcmp(armlet_variant_name(ARMLET_VARIANT_PORTABLE), "portable") == 0);
+  for (int type = ARMLET_F32; type <= ARMLET_BF16; ++type) {
+    CHECK(armlet_is_built(ARMLET_VARIANT_PORTABLE, type));
+    CHECK(armlet_is_available(armlet_selected_variant(type), type));
+  }
+  CHECK(!(armlet_features() & ARMLET_FEATURE_NEON) == !armlet_is_available(ARMLET_VARIANT_NEON, ARMLET_F32));
+  for (int i = 0; i < 2; ++i) {
+    const int bad = kBadConstants[i];
+    CHECK(armlet_message((armlet_status)bad) && armlet_variant_name(bad));
+    CHECK(!armlet_is_built(bad, ARMLET_F32) && !armlet_is_built(ARMLET_VARIANT_PORTABLE, bad));
+    CHECK(!armlet_is_available(bad, ARMLET_F32) && !armlet_is_available(ARMLET_VARIANT_PORTABLE, bad));
+    CHECK(!armlet_is_available(armlet_selected_variant(bad), bad));
+  }
+
+  char text[4096] = "", cut[8] = "";
+  const size_t length = armlet_dispatch_report(NULL, 0);
+  CHECK(armlet_dispatch_report(text, sizeof text) == length && strlen(text) == length);
+  CHECK(strstr(text, armlet_variant_name(armlet_selected_variant(ARMLET_F32))));
+  CHECK(armlet_dispatch_report(cut, sizeof cut) == length && strlen(cut) == sizeof cut - 1);
+}
+
+int main(void) {
+  armlet_context* context = armlet_context_create(NULL);
+  multiplies(context);
+  refuses_bad_products(context);
+  packs(context);
+  normalises(context);
+  armlet_context_destroy(context);
+  armlet_context_destroy(NULL);
+  converts();
+  uses_the_callers_threads_and_memory();
+  describes_itself();
+  printf("%d passed, %d failed\n", passed, failed);
+  return failed != 0;
+}
