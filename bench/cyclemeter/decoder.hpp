@@ -193,7 +193,7 @@ class Decoder {
   }
 
   // Follows `mov` and `add #constant`, so that a prefetch through the copy finds its address.
-  void read_pointer_copy(Text mnemonic, Text operands, Instruction& out) const {
+  static void read_pointer_copy(Text mnemonic, Text operands, Instruction& out) {
     const bool copy = mnemonic == "mov" || (starts_with_any(mnemonic, {"add", "sub"}) && operands.contains('#'));
     if (!copy || out.reads.size() + out.accumulates.size() != 1 || operands.contains("lsl")) return;
     out.base = out.reads.empty() ? out.accumulates[0] : out.reads[0];
