@@ -1,0 +1,48 @@
+// The entry points behind armlet.hpp in header-only mode, and behind the C ABI. Only these are templates on the type:
+// they pick a column of the table of variants, which is what brings that type's kernels into the program.
+#pragma once
+
+#include "gemm.hpp"
+#include "norm.hpp"
+#include "report.hpp"
+
+ARMLET_BEGIN_DETAIL
+
+template <Type Element>
+Status gemm(state::Context& context, size_t batch, const armlet_matrix& a, const armlet_matrix& b,
+            const armlet_matrix& c, const GemmOptions& options) {
+  return gemm(kTable<TypeOf<Element>, GemmKernels>, Element, context, batch, &a, &b, c, options);
+}
+
+template <Type Element>
+Status pack(int side, const armlet_matrix& weights, state::Packed& packed, const GemmOptions& options) {
+  Variant variant = options.variant;
+  const GemmKernels* kernels = find_kernels(kTable<TypeOf<Element>, GemmKernels>, Element, this_device(), variant);
+  return kernels ? pack(*kernels, variant, side, weights, packed, options.accumulate) : Status::variant_unavailable;
+}
+
+template <Type Element>
+Status group_norm(state::Context& context, const NormShape& shape, size_t groups, const void* x, void* y,
+                  const NormOptions& options) {
+  return group_norm(kTable<TypeOf<Element>, NormKernels>, Element, context, shape, groups, x, y, options);
+}
+
+template <Type Narrow>
+Status convert(Type from_type, const void* from, void* to, size_t count, Variant variant) {
+  const ConvertKernels* kernels = find_kernels(kTable<TypeOf<Narrow>, ConvertKernels>, Narrow, this_device(), variant);
+  if (!kernels) return Status::variant_unavailable;
+  const bool widens = from_type == Narrow;
+  const Footprint input{from, from_type, count};
+  const Status status = check_memory({to, widens ? Type::f32 : Narrow, count}, &input, 1);
+  if (status == Status::ok) (widens ? kernels->widen : kernels->narrow)(from, to, static_cast<Index>(count));
+  return status;
+}
+
+inline unsigned feature_bits() { return this_device().features; }
+inline bool is_available(Variant variant, Type type) { return can_run(variant, type, feature_bits()); }
+inline Variant selected_variant(Type type) { return is_type(type) ? this_device().variant(type) : Variant::automatic; }
+inline size_t dispatch_report(char* text, size_t capacity) {
+  return Report(read_system(), this_device(), text, capacity).write();
+}
+
+ARMLET_END_DETAIL

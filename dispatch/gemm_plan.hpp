@@ -1,0 +1,167 @@
+// Plans a product: which tiles run, what must be copied for them, and the blocks that keep their data in the caches.
+// Everything that affects the order of the sums depends on the problem and the device, and never on the threads.
+#pragma once
+
+#include "panels.hpp"
+
+ARMLET_BEGIN_DETAIL
+
+// Dot tiles need no packing, but end with a sum across lanes. That pays for a few rows, or a few more if K is long.
+inline constexpr Index kMinDotDepth = 8, kDotRows = 4, kDeepDotRows = 8, kDeepDotDepth = 64;
+// With at most this many rows, each part of b is used too seldom to repay a copy.
+inline constexpr Index kFewRows = 2 * kMaxTileRows;
+// Half-precision sums move to float at least this often.
+inline constexpr Index kMaxHalfInterval = 192;
+// Bounds on the buffers. kMaxWorkerScratch covers their total.
+inline constexpr Index kMaxChunkRows = 8 * kMaxTileRows, kStagedBytes = 12 << 10, kMaxPartialBytes = 192 << 10;
+
+struct GemmPlan {
+  Index m, n, k, batch;
+  View a, b, c;
+  Index packed_cols;  // the width of b's panels, or 0 if b is a plain matrix
+  float alpha, beta;
+  Epilogue epilogue;
+  const GemmKernels* kernels;
+  Device device;
+  Schedule schedule;
+
+  const TileSet* tiles;
+  PanelShape panels;
+  Copy prepare_a, prepare_b;  // null if the tiles read the operand where it is
+  bool finishes;              // the tiles leave the epilogue to a Finish kernel
+  bool stages;                // the tiles write to scratch, not to c
+
+  // A task is a rectangle of c. It goes through K by `depth`, then through b by `block_cols`, which stay in a cache,
+  // then down a by `chunk_rows`, which stay in the L1 cache.
+  Index task_rows, task_cols, depth, block_cols, chunk_rows;
+  Index interval;
+  bool keeps_a;  // the prepared rows of a serve several blocks of b
+
+  // Offsets in a worker's scratch, and its size.
+  Index a_buffer, b_buffer, staged_buffer, strided_buffer, partial_buffer, scratch_bytes;
+  Index staged_stride, partial_stride;
+};
+
+// Computing the transpose instead puts the vectors along M, for an output that is narrow or column-major.
+ARMLET_FORCE_INLINE void orient(GemmPlan& plan) {
+  if (ARMLET_LIKELY(plan.packed_cols != 0 || (plan.n >= kNarrowCols && plan.c.col_stride == 1))) return;
+  const bool narrow = plan.n < kNarrowCols && plan.m > plan.n && (plan.k >= kMinDotDepth || plan.a.row_stride == 1);
+  const bool column_major = plan.c.col_stride != 1 && plan.c.row_stride == 1 && plan.m >= kNarrowCols;
+  if (!narrow && !column_major) return;
+  const View a = plan.a;
+  const Index m = plan.m;
+  plan.a = plan.b.transposed(), plan.b = a.transposed(), plan.c = plan.c.transposed();
+  plan.m = plan.n, plan.n = m;
+  plan.epilogue = {plan.epilogue.col_bias, plan.epilogue.row_bias, plan.epilogue.clamp};
+}
+
+ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
+  const GemmKernels& kernels = *plan.kernels;
+  const View &a = plan.a, &b = plan.b;
+  const bool packed = plan.packed_cols != 0, wide_b = b.type == Type::f32, alike = !wide_b && a.type == b.type;
+  const bool for_halves = kernels.halves && (!packed || plan.packed_cols == kernels.halves->cols);
+  const bool halves = alike && accumulate == Accumulate::f16 && for_halves, native = alike && kernels.native;
+  const Index dot_rows = plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows;
+  const bool dots = !packed && plan.m <= dot_rows && b.row_stride == 1 && plan.k >= kMinDotDepth;
+  const bool widens = !wide_b && plan.m <= kFewRows && (packed || (b.col_stride == 1 && kernels.widening->unit == 1));
+
+  const TileSet& tiles = ARMLET_UNLIKELY(dots) ? *(halves   ? kernels.half_dots
+                                                   : native ? kernels.native_dots
+                                                   : wide_b ? kernels.float_dots
+                                                            : kernels.widening_dots)
+                                               : *(halves   ? kernels.halves
+                                                   : native ? kernels.native
+                                                   : widens ? kernels.widening
+                                                            : kernels.floats);
+  plan.tiles = &tiles;
+  plan.panels = panel_shape(!packed ? tiles : for_halves ? *kernels.halves : *kernels.widening);
+
+  const Copy same_a = tiles.a_rows > 1      ? kernels.pack
+                      : a.col_stride == 1   ? nullptr
+                      : a.type == Type::f32 ? kernels.copy
+                                            : kernels.copy_weights;
+  plan.prepare_a = tiles.a == a.type ? same_a : kernels.widen;
+  if (packed || dots) {
+    plan.prepare_b = tiles.b == b.type ? nullptr : kernels.unpack;
+  } else {
+    const bool readable = b.col_stride == 1 && tiles.unit == 1 && plan.n >= plan.panels.vector_cols;
+    const bool near = static_cast<uint64_t>(int64_t{b.row_stride} * plan.k * bytes_of(b.type)) <=
+                      static_cast<uint64_t>(plan.device.l1_bytes() / 2);
+    const Copy same_b = readable && (plan.m <= kFewRows || near) ? nullptr : wide_b ? kernels.copy : kernels.pack;
+    plan.prepare_b = tiles.b == b.type ? same_b : kernels.widen;
+  }
+}
+
+ARMLET_FORCE_INLINE void choose_output_path(GemmPlan& plan) {
+  const TileSet& tiles = *plan.tiles;
+  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
+  plan.interval = tiles.sums == Type::f16 ? even_blocks(plan.depth, kMaxHalfInterval, kDepthMultiple) : plan.depth;
+  const bool storable = plan.c.type == tiles.narrow || plan.c.type == tiles.sums;
+  plan.stages = !storable || (plan.c.col_stride != 1 && !tiles.dots);
+  plan.finishes = plan.interval < plan.k || bits_of(plan.alpha) != kOneBits || (bits_of(plan.beta) & ~kSignBit) != 0 ||
+                  (plan.stages && tiles.sums == Type::f16);
+  plan.stages |= plan.finishes;
+}
+
+// The largest even block of lines, each of so many bytes, that keeps within a budget.
+inline Index fit(Index lines, Index line_bytes, Index budget, Index multiple) {
+  if (ARMLET_LIKELY(int64_t{lines} * line_bytes <= budget)) return lines;
+  return even_blocks(lines, larger(1, budget / line_bytes / multiple) * multiple, multiple);
+}
+
+// Halves the tasks until there are enough, along the side where that repeats the least copying.
+inline void split_tasks(GemmPlan& plan, Index workers) {
+  const Index rows = plan.tiles->rows, cols = plan.panels.cols;
+  while (int64_t{plan.batch} * divide_up(plan.m, plan.task_rows) * divide_up(plan.n, plan.task_cols) <
+         workers * kTasksPerWorker) {
+    const int64_t tall = plan.task_rows <= rows ? 0 : int64_t{plan.task_rows} * (plan.prepare_b ? 1 : 8);
+    const int64_t wide = plan.task_cols <= cols ? 0 : int64_t{plan.task_cols} * (plan.prepare_a ? 1 : 8);
+    if (tall == 0 && wide == 0) return;
+    if (tall > wide) plan.task_rows = divide_up(plan.task_rows, 2 * rows) * rows;
+    if (tall <= wide) plan.task_cols = divide_up(plan.task_cols, 2 * cols) * cols;
+  }
+}
+
+ARMLET_FORCE_INLINE void choose_blocks(GemmPlan& plan, Index workers) {
+  const TileSet& tiles = *plan.tiles;
+  const Index rows = tiles.rows, cols = plan.panels.cols, depth = align_up(plan.depth, kDepthMultiple);
+  const Index a_line = depth * bytes_of(tiles.a), b_line = depth * bytes_of(tiles.b);
+  const Index near = plan.device.l1_bytes() / 2, far = plan.device.l2_bytes() / 2;
+  const Index intervals = plan.interval < plan.depth ? divide_up(plan.depth, plan.interval) : 1;
+  const Index staged_bytes = larger(4, intervals * bytes_of(tiles.sums));
+
+  // A block of b that is made on the spot stays in L1 if a is small enough to be read again for each one.
+  const bool small_a = int64_t{plan.m} * a_line <= far;
+  plan.block_cols =
+      plan.prepare_b || plan.m > rows ? fit(plan.n, b_line, plan.prepare_b && small_a ? near : far, cols) : plan.n;
+  if (plan.stages) plan.block_cols = fit(plan.block_cols, smaller(plan.m, rows) * staged_bytes, kStagedBytes, cols);
+
+  plan.task_rows = plan.m, plan.task_cols = plan.n;
+  plan.keeps_a = plan.prepare_a && plan.block_cols < plan.n;
+  if (plan.keeps_a) plan.task_rows = fit(plan.m, a_line, 256 << 10, rows);
+  if (ARMLET_UNLIKELY(plan.depth < plan.k)) {
+    plan.task_rows = fit(plan.task_rows, 4 * smaller(plan.n, 256), kMaxPartialBytes, rows);
+    plan.task_cols = fit(plan.n, 4 * plan.task_rows, kMaxPartialBytes, cols);
+  }
+  if (ARMLET_UNLIKELY(workers > 1)) split_tasks(plan, workers);
+  plan.block_cols = smaller(plan.block_cols, plan.task_cols);
+
+  const bool near_b = int64_t{plan.block_cols} * b_line <= near && !(plan.prepare_a && !plan.keeps_a);
+  plan.chunk_rows = fit(smaller(plan.task_rows, kMaxChunkRows), near_b ? 0 : a_line, near, rows);
+  if (plan.stages) plan.chunk_rows = fit(plan.chunk_rows, plan.block_cols * staged_bytes, kStagedBytes, rows);
+
+  // The last block takes in a remainder that is narrower than a vector.
+  const Index spare_cols = 2 * plan.panels.vector_cols;
+  plan.staged_stride = plan.block_cols == plan.n ? plan.n : plan.block_cols + spare_cols / 2;
+  plan.partial_stride = plan.task_cols + spare_cols;
+  const Index staged_values = plan.chunk_rows * plan.staged_stride + spare_cols;
+  ScratchLayout scratch;
+  plan.a_buffer = scratch.add(plan.prepare_a ? ((plan.keeps_a ? plan.task_rows : plan.chunk_rows) + 1) * a_line : 0);
+  plan.b_buffer = scratch.add(plan.prepare_b ? (plan.block_cols + spare_cols) * b_line : 0);
+  plan.staged_buffer = scratch.add(plan.stages ? staged_values * staged_bytes : 0);
+  plan.strided_buffer = scratch.add(plan.finishes && plan.c.col_stride != 1 ? staged_values * 4 : 0);
+  plan.partial_buffer = scratch.add(plan.depth < plan.k ? plan.task_rows * plan.partial_stride * 4 : 0);
+  plan.scratch_bytes = scratch.bytes;
+}
+
+ARMLET_END_DETAIL

@@ -1,0 +1,122 @@
+// The variants for cores with BF16: BFDOT multiplies pairs along K, and BFMMLA a 2 x 4 block by a 4 x 2 block.
+#pragma once
+
+#include "neon.hpp"
+
+#if ARMLET_HAS_BF16
+#define ARMLET_TARGET ARMLET_NEON_TARGET
+
+ARMLET_BEGIN_DETAIL
+namespace bf16 {
+
+using namespace neon;  // NOLINT(google-build-using-namespace): this variant extends that one
+
+// BFCVTN narrows. Its AArch32 form flushes denormals, as all NEON arithmetic does there.
+struct Format : Widens<opcode(0x2e613800, 0xf3b60300)>, Narrows<opcode(0x0ea16800, 0xf3b60640)> {
+  using T = BFloat16;
+};
+using ExactFormat = ARMLET_BY_ARCH(Format, IntegerBFloatFormat);
+
+#if defined(__aarch64__)
+using LanePairs = u16x8;
+template <int Lane>
+ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x8 a) {
+  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(b), "w"(a), "n"(0x4f40f000 | (Lane >> 1) << 11 | (Lane & 1) << 21));
+}
+struct BfdotSizes {
+  static constexpr int kRows[] = {136, 0, 0, 12356};
+};
+struct BfmmlaSizes {
+  static constexpr int kRows[] = {1246, 1246, 0, 123456};
+};
+struct MixedSizes {
+  static constexpr int kRows[] = {1, 0, 0, 124};
+};
+#else
+using LanePairs = u16x4;
+template <int Lane>
+ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x4 a) {
+  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2") : "+w"(sum) : "w"(b), "t"(a), "n"(0xfe000d40 | Lane << 5));
+}
+using BfdotSizes = Isa::WideningSizes;
+struct BfmmlaSizes {
+  static constexpr int kRows[] = {1246, 1246, 0, 0};
+};
+struct MixedSizes {
+  static constexpr int kRows[] = {1, 12, 0, 0};
+};
+#endif
+
+struct BfdotOps : FloatSums<Format>, Operands<BFloat16, LanePairs, u16x8> {
+  static constexpr Index kUnit = 2, kStep = 2;
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, LanePairs a) {
+    bfdot_lane<Step>(sum, b, a);
+  }
+};
+
+struct BfdotDotOps : DotSums<Format>, Operands<BFloat16, u16x8, u16x8> {
+  static constexpr Index kUnit = 8, kStep = 8;
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, u16x8 a) {
+    accumulate<opcode(0x6e40fc00, 0xfc000d40)>(sum, b, a);
+  }
+};
+
+// Each sum is a 2 x 2 block, row by row.
+struct BfmmlaOps : FloatSums<Format>, Operands<BFloat16, u16x8, u16x8> {
+  static constexpr Index kUnit = 4, kStep = 4, kRowsPerA = 2, kSumsPerVector = 2;
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, u16x8 a) {
+    accumulate<opcode(0x6e40ec00, 0xfc000c40)>(sum, a, b);
+  }
+  static ARMLET_INLINE f32x4 start(f32x4 bias, Index part) {
+    return part ? zip<8, 1>(bias, bias) : zip<8, 0>(bias, bias);
+  }
+  static ARMLET_INLINE f32x4 result(const f32x4* sums, Index row, f32x4 /*bias*/) {
+    return row ? zip<8, 1>(sums[0], sums[1]) : zip<8, 0>(sums[0], sums[1]);
+  }
+};
+
+// Float activations are never rounded, so they meet weights that were packed for BFDOT or BFMMLA in float arithmetic.
+template <Index Unit>
+struct MixedOps : WideningOps<Isa, FloatFormat> {
+  using B = BFloat16;
+  using AVector = f32x4;
+  static constexpr Index kUnit = Unit;
+
+  template <int Step>
+  static ARMLET_INLINE f32x4 load_b(const BFloat16* from) {
+    auto pairs = load<u32x4>(from);
+    constexpr int kPair = Step / 2;
+    if constexpr (Unit == 4) pairs = shuffle<kPair, kPair + 2, kPair + 4, kPair + 6>(pairs, load<u32x4>(from + 8));
+    return as<f32x4>(Step % 2 ? pairs & 0xFFFF0000 : pairs << 16);
+  }
+};
+
+template <class Ops, class Sizes>
+struct Recipe : WideningRecipe<FusedIsa, Format, ExactFormat> {
+  static constexpr GemmKernels gemm() {
+    GemmKernels kernels = float_gemm();
+    kernels.widening = &kTileSet<MixedOps<Ops::kUnit>, MixedSizes>;
+    kernels.widening_dots = &kTileSet<WideningDotOps<FusedIsa, BFloatFormat>, Isa::DotSizes>;
+    kernels.native = &kTileSet<Ops, Sizes>;
+    kernels.native_dots = &kTileSet<BfdotDotOps, Isa::DotSizes>;
+    kernels.pack = Interleave<BFloat16, Ops::kUnit>::run;
+    kernels.unpack = Unpack<MixedOps<Ops::kUnit>>::run;
+    return kernels;
+  }
+};
+using BfdotRecipe = Recipe<BfdotOps, BfdotSizes>;
+using BfmmlaRecipe = Recipe<BfmmlaOps, BfmmlaSizes>;
+
+}  // namespace bf16
+
+#if ARMLET_BUILDING
+extern template struct Kernels<bf16::BfdotRecipe>;
+extern template struct Kernels<bf16::BfmmlaRecipe>;
+#endif
+ARMLET_END_DETAIL
+
+#undef ARMLET_TARGET
+#endif

@@ -1,0 +1,178 @@
+// Copies between the caller's matrices and the layouts that tiles read and write. Part of algorithms.hpp.
+
+inline constexpr Index kPrefetchCopy = 8 * kCacheLine;
+// A transposition writes a little of many rows, so it finishes this many before they can leave the L1 cache.
+inline constexpr Index kTransposedRows = 64;
+
+template <class From, class To, size_t Count>
+ARMLET_INLINE void convert_vectors(const typename From::T* from, typename To::T* to) {
+  f32x4 vectors[Count];
+  load_floats<From>(from, vectors);
+  store_floats<To, Count>(to, vectors);
+}
+
+template <class From, class To>
+ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to, Index count) {
+  for (; count >= 16; count -= 16, from += 16, to += 16) {
+    convert_vectors<From, To, 4>(from, to);
+    prefetch<kPrefetchCopy>(from);
+  }
+  for (; count > 0; count -= 4, from += 4, to += 4) {
+    store_first(to, To::narrow(From::widen(load_first<Four<typename From::T>>(from, count))), count);
+  }
+}
+
+template <class From, class To>
+ARMLET_KERNEL void convert_array(const void* from, void* to, Index count) {
+  convert_row<From, To>(static_cast<const typename From::T*>(from), static_cast<typename To::T*>(to), count);
+}
+
+// From contiguous columns to contiguous rows, in blocks of 4 x 4. The last block each way moves back to fit.
+template <class From, class To>
+ARMLET_INLINE void convert_transposed(const CopyJob& job) {
+  const Index rows = job.rows, cols = job.cols, from_stride = job.from_col_stride, to_stride = job.to_row_stride;
+  for (Index next_row = 0; next_row < rows;) {
+    const Index count = rows - next_row < 4 ? 4 : smaller(rows - next_row, kTransposedRows) & -4;
+    const Index row = smaller(next_row, rows - 4);
+    for (Index next_col = 0; next_col < cols; next_col += 4) {
+      const Index col = smaller(next_col, cols - 4);
+      const typename From::T* from[4];
+      ARMLET_UNROLLED_FOR (i, 4)
+        from[i] = static_cast<const typename From::T*>(job.from) + (col + i) * from_stride + row;
+      auto* to = static_cast<typename To::T*>(job.to) + row * to_stride + col;
+      for (Index left = count; left > 0; left -= 4, to += 4 * to_stride) {
+        f32x4 block[4];
+        ARMLET_UNROLLED_FOR (i, 4) block[i] = From::widen(load<Four<typename From::T>>(from[i]));
+        ARMLET_UNROLLED_FOR (i, 4) prefetch<kTransposedRows * kBytes<typename From::T>>(from[i]), from[i] += 4;
+        zip_four<4>(block);
+        ARMLET_UNROLLED_FOR (i, 4) store(to + i * to_stride, To::narrow(block[i]));
+      }
+    }
+    next_row += count;
+  }
+}
+
+// Any strides on either side.
+template <class From, class To>
+ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
+  const auto* from = static_cast<const typename From::T*>(job.from);
+  auto* to = static_cast<typename To::T*>(job.to);
+  Index rows = job.rows, cols = job.cols;
+  if (job.to_col_stride == 1 && job.from_row_stride == 1 && job.from_col_stride != 1 && smaller(rows, cols) >= 4) {
+    convert_transposed<From, To>(job);
+  } else if (job.to_col_stride == 1 && job.from_col_stride == 1) {
+    const Index from_stride = job.from_row_stride, to_stride = job.to_row_stride;
+    if (from_stride == cols && to_stride == cols) cols *= rows, rows = 1;
+    for (Index row = 0; row < rows; ++row) convert_row<From, To>(from + row * from_stride, to + row * to_stride, cols);
+  } else {
+    const CopyJob strides = job;
+    for (Index row = 0; row < rows; ++row) {
+      for (Index col = 0; col < cols; ++col) {
+        const auto* element = from + row * strides.from_row_stride + col * strides.from_col_stride;
+        const auto converted = To::narrow(From::widen(load_first<Four<typename From::T>>(element, 1)));
+        store_first(to + row * strides.to_row_stride + col * strides.to_col_stride, converted, 1);
+      }
+    }
+  }
+}
+
+// Copies 16-bit elements so that Unit consecutive rows of a column stay together, padding the last unit with zeros.
+// to_row_stride leads from unit to unit. Each group of columns is written whole, so `to` needs room for that.
+template <class T, Index Unit>
+struct Interleave {
+  static constexpr Index kGroup = Unit == 4 ? 2 : 4;  // columns
+  using Block = u16x8[size_t{kGroup}];                // eight rows of each column
+
+  static ARMLET_INLINE void store_block(Block& block, T* to, Index stride, Index rows) {
+    if constexpr (Unit == 4) {
+      store(to, zip<8, 0>(block[0], block[1]));
+      if (rows > Unit) store(to + stride, zip<8, 1>(block[0], block[1]));
+    } else {
+      zip_four<2 * Unit>(block);
+      ARMLET_UNROLLED_FOR (unit, 8 / Unit) {
+        if (unit * Unit >= rows) break;
+        if (Unit == 2) store(to + unit * stride, block[unit % 4]);
+        if (Unit == 1) store(to + unit * stride, unit % 2 ? half_of<1>(block[unit / 2]) : half_of<0>(block[unit / 2]));
+      }
+    }
+  }
+
+  // Rows [first, last) of the group at `col`, from a source of any strides.
+  static ARMLET_INLINE void copy_group(const CopyJob& job, Index first, Index last, Index col) {
+    const Index step = job.from_row_stride, stride = job.to_row_stride;
+    const T* from[size_t{kGroup}];
+    ARMLET_UNROLLED_FOR (i, kGroup) {
+      from[i] = static_cast<const T*>(job.from) + first * step + smaller(col + i, job.cols - 1) * job.from_col_stride;
+    }
+    T* to = static_cast<T*>(job.to) + first / Unit * stride + col * job.to_col_stride;
+    Index rows = last - first;
+    for (; step == 1 && rows >= 8; rows -= 8, to += 8 / Unit * stride) {
+      Block block;
+      ARMLET_UNROLLED_FOR (i, kGroup) {
+        block[i] = load<u16x8>(from[i]);
+        prefetch<kPrefetchCopy / 2>(from[i]), from[i] += 8;
+      }
+      store_block(block, to, stride, 8);
+    }
+    for (Index row = 0; row < rows; row += 8, to += 8 / Unit * stride) {
+      Block block{};
+      ARMLET_UNROLLED_FOR (lane, 8) {
+        if (row + lane >= rows) break;
+        ARMLET_UNROLLED_FOR (i, kGroup) block[i][lane] = from[i][(row + lane) * step].bits;
+      }
+      store_block(block, to, stride, rows - row);
+    }
+  }
+
+  // One unit of eight columns, from contiguous rows.
+  static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index to_col_stride) {
+    u16x8 rows[size_t{Unit}];
+    ARMLET_UNROLLED_FOR (i, Unit) rows[i] = load<u16x8>(from + i * from_stride);
+    if constexpr (Unit == 1) store(to, rows[0]);
+    if constexpr (Unit == 2) store(to, zip<2, 0>(rows[0], rows[1])), store(to + 8, zip<2, 1>(rows[0], rows[1]));
+    if constexpr (Unit == 4) {
+      zip_four<2>(rows);
+      ARMLET_UNROLLED_FOR (group, 4) store(to + group * kGroup * to_col_stride, rows[group]);
+    }
+  }
+
+  static ARMLET_KERNEL void run(const CopyJob& job) {
+    const bool by_rows = job.from_col_stride == 1;
+    const Index done_rows = by_rows ? job.rows & -Unit : 0, done_cols = by_rows ? job.cols & -8 : 0;
+    for (Index row = 0; row < done_rows; row += Unit) {
+      const Index from_stride = job.from_row_stride, to_col_stride = job.to_col_stride;
+      const T* from = static_cast<const T*>(job.from) + row * from_stride;
+      T* to = static_cast<T*>(job.to) + row / Unit * job.to_row_stride;
+      for (Index col = 0; col < done_cols; col += 8) {
+        copy_unit(from + col, from_stride, to + col * to_col_stride, to_col_stride);
+      }
+    }
+    constexpr Index kRows = kTransposedRows * Unit * 2;
+    for (Index row = 0; row < job.rows; row += kRows) {
+      const Index last = smaller(row + kRows, job.rows);
+      for (Index col = last <= done_rows ? done_cols : 0; col < job.cols; col += kGroup) {
+        copy_group(job, col < done_cols ? larger(row, done_rows) : row, last, col);
+      }
+    }
+  }
+};
+
+// Widens a panel of units to a panel of floats. Both are dense, and a multiple of four columns wide.
+template <class Ops>
+struct Unpack {
+  template <int Step = 0>
+  static ARMLET_INLINE void widen_unit(const typename Ops::B* from, float* to, Index stride, Index rows) {
+    store(to + Step * stride, Ops::template load_b<Step>(from));
+    if constexpr (Step + 1 < Ops::kUnit) {
+      if (Step + 1 < rows) widen_unit<Step + 1>(from, to, stride, rows);
+    }
+  }
+  static ARMLET_KERNEL void run(const CopyJob& job) {
+    const auto* from = static_cast<const typename Ops::B*>(job.from);
+    const Index rows = job.rows, cols = job.cols;
+    for (Index row = 0; row < rows; row += Ops::kUnit) {
+      float* to = static_cast<float*>(job.to) + row * cols;
+      for (Index col = 0; col < cols; col += 4, from += 4 * Ops::kUnit) widen_unit(from, to + col, cols, rows - row);
+    }
+  }
+};

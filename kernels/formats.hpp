@@ -1,0 +1,81 @@
+// A format converts an element type to and from float vectors. Part of algorithms.hpp.
+//
+// It has widen(Four) and narrow(f32x4), and for a 16-bit type also widen<Upper>(u16x8) and narrow(lower, upper).
+
+struct FloatFormat {
+  using T = float;
+  static ARMLET_INLINE f32x4 widen(f32x4 four) { return four; }
+  template <int Upper>
+  static ARMLET_INLINE f32x4 widen(f32x4 full) {
+    return full;
+  }
+  static ARMLET_INLINE f32x4 narrow(f32x4 four) { return four; }
+};
+
+// For cores without a vector conversion: the fp16 library, lane by lane.
+struct ScalarHalfFormat {
+  using T = Half;
+  static ARMLET_KERNEL f32x4 widen(u16x4 four) {
+    f32x4 wide{};
+    ARMLET_UNROLLED_FOR (lane, 4) wide[lane] = fp16_ieee_to_fp32_value(four[lane]);
+    return wide;
+  }
+  template <int Upper>
+  static ARMLET_INLINE f32x4 widen(u16x8 full) {
+    return widen(half_of<Upper>(full));
+  }
+  static ARMLET_KERNEL u16x4 narrow(f32x4 wide) {
+    u16x4 four{};
+    ARMLET_UNROLLED_FOR (lane, 4) four[lane] = Half(float{wide[lane]}).bits;
+    return four;
+  }
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) { return join(narrow(lower), narrow(upper)); }
+};
+
+// Integer arithmetic alone, so it keeps denormals and signalling NaNs on every core.
+struct IntegerBFloatFormat {
+  using T = BFloat16;
+  template <int Upper>
+  static ARMLET_INLINE f32x4 widen(u16x8 full) {
+    return as<f32x4>(zip<2, Upper>(u16x8{}, full));
+  }
+  static ARMLET_INLINE f32x4 widen(u16x4 four) { return widen<0>(join(four, four)); }
+
+  // Eight floats, cut into the bits that stay and the bits that go.
+  struct Cut {
+    u16x8 kept, dropped;
+    ARMLET_INLINE Cut(f32x4 lower, f32x4 upper)
+        : kept(shuffle<1, 3, 5, 7, 9, 11, 13, 15>(as<u16x8>(lower), as<u16x8>(upper))),
+          dropped(shuffle<0, 2, 4, 6, 8, 10, 12, 14>(as<u16x8>(lower), as<u16x8>(upper))) {}
+    // -1 beyond the midpoint, and on it where the kept bits are odd.
+    [[nodiscard]] ARMLET_INLINE u16x8 rounds_up() const { return as<u16x8>((dropped | (kept & 1)) > 0x8000); }
+  };
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    const Cut cut(lower, upper);
+    const auto is_nan = as<u16x8>(((cut.kept & 0x7FFF) - as<u16x8>(cut.dropped != 0)) > 0x7F80);
+    return (is_nan & (cut.kept | 0x40)) | (~is_nan & (cut.kept - cut.rounds_up()));
+  }
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
+};
+
+// Vectors of floats from and to consecutive elements.
+template <class Format, size_t Count>
+ARMLET_INLINE void load_floats(const typename Format::T* from, f32x4 (&vectors)[Count]) {
+  ARMLET_UNROLLED_FOR (v, Index{Count}) {
+    if (sizeof(*from) == 4 || Count == 1) {
+      vectors[v] = Format::widen(load<Four<typename Format::T>>(from + 4 * v));
+    } else {
+      const auto full = load<Full<typename Format::T>>(from + 8 * (v / 2));
+      vectors[v] = v % 2 ? Format::template widen<1>(full) : Format::template widen<0>(full);
+    }
+  }
+}
+
+template <class Format, Index Count>
+ARMLET_INLINE void store_floats(typename Format::T* to, const f32x4* vectors) {
+  constexpr Index kPairs = sizeof(*to) == 2 ? Count / 2 : 0;
+  if constexpr (kPairs > 0) {
+    ARMLET_UNROLLED_FOR (pair, kPairs) store(to + 8 * pair, Format::narrow(vectors[2 * pair], vectors[2 * pair + 1]));
+  }
+  ARMLET_UNROLLED_FOR (v, Count - 2 * kPairs) store(to + 4 * (2 * kPairs + v), Format::narrow(vectors[2 * kPairs + v]));
+}

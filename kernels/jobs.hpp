@@ -1,0 +1,189 @@
+// The boundary between dispatch and the kernels: a job describes some work, and a kernel is a function that does it.
+// Pointers are untyped, so that dispatch is compiled once for all element types. Strides count elements.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../include/armlet/numbers.hpp"
+
+ARMLET_BEGIN_DETAIL
+
+using Index = ptrdiff_t;
+
+// Our own, because an out-of-line std:: function could be the copy that was built for a newer core.
+constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+constexpr Index align_up(Index a, Index power_of_two) { return (a + power_of_two - 1) & -power_of_two; }
+template <class T>
+inline constexpr Index kBytes = sizeof(T);
+
+struct Clamp {
+  float min, max;
+  bool active;
+};
+
+// What happens to a sum on its way to the output. A null bias is zero.
+struct Epilogue {
+  const float* row_bias;
+  const float* col_bias;
+  Clamp clamp;
+};
+
+// c = clamp(a * b + biases) for as many tiles down as fit in `rows`, and `panels` tiles across.
+struct TileJob {
+  const void* a;  // rows that are contiguous in K
+  const void* b;
+  void* c;
+  Index a_stride;
+  Index b_stride;  // from unit to unit along K; in a dot tile, from column to column
+  Index b_panel_stride;
+  Index c_row_stride;
+  Index c_col_stride;  // 1, unless the tile is one vector wide
+  Index depth;
+  Index cols;  // in each tile; the last vector moves left until it ends there
+  Index rows, panels;
+  Index panel_cols;
+  Index interval, c_interval_stride;  // half-precision sums leave for memory after each interval of K
+  Epilogue epilogue;
+  bool narrows;  // c holds the tile's 16-bit type, and not float
+};
+
+inline constexpr int kMaxTileRows = 6;
+inline constexpr int kMaxTileVectors = 4;
+
+struct Tile {
+  Index (*run[2])(const TileJob&);  // for out-of-order and for in-order cores; returns the rows done
+  int16_t rows, cols;
+};
+
+// Every size of tile for one kind of arithmetic.
+struct TileSet {
+  Type a, b, sums, narrow;  // `narrow` is f32 if the tiles cannot narrow
+  int a_rows;               // rows that interleave in a's memory
+  int unit;                 // consecutive K values that stay together in a panel of b
+  int vector_shift;         // log2 of the columns in a vector
+  int rows, cols;           // of the largest tile
+  bool dots;                // b is contiguous in K
+  // The largest tile within [rows - 1][vectors - 1].
+  Tile within[kMaxTileRows][kMaxTileVectors];
+};
+
+// Copies a matrix, converting or interleaving on the way.
+struct CopyJob {
+  const void* from;
+  Index from_row_stride, from_col_stride;
+  void* to;
+  Index to_row_stride, to_col_stride;
+  Index rows, cols;
+};
+using Copy = void (*)(const CopyJob&);
+
+// c = clamp(alpha * (sums + earlier) + beta * c + biases), where `sums` is the total of `intervals` matrices.
+struct FinishJob {
+  const void* sums;
+  Index sums_stride, intervals, interval_stride;
+  const float* earlier;  // or null
+  Index earlier_stride;
+  void* c;
+  Index c_stride;
+  Index rows, cols;
+  float alpha, beta;
+  Epilogue epilogue;
+  bool narrows;
+};
+using Finish = void (*)(const FinishJob&);
+
+// For products with weights of one type, T. A null member is a form that the variant does not have.
+struct GemmKernels {
+  const TileSet *floats, *float_dots;       // float x float
+  const TileSet *widening, *widening_dots;  // float x T
+  const TileSet *native, *native_dots;      // T x T
+  const TileSet *halves, *half_dots;        // T x T, with sums in half precision
+  Copy copy, widen, narrow;                 // float to float, T to float, float to T
+  Copy copy_weights;                        // T to T
+  Copy pack;                                // T to the units of `widening` and `native`
+  Copy unpack;                              // those units to float
+  Finish finish, finish_halves;
+};
+
+// The norm sees a tensor as strips, kStripLanes elements wide, in which each lane stays within one channel.
+inline constexpr Index kStripLanes = 16;
+
+// Sums of x and of its square, or of (x - shift) * gain and its square.
+struct Moments {
+  float *sums, *squares;
+};
+
+// y = (x - shift) * scale + offset
+struct Coefficients {
+  float *shift, *gain, *scale, *offset;
+};
+
+// Adds the moments of `measured`, writes the normalised `x` to `y`, or does both at once.
+struct SweepJob {
+  const void *measured, *x;
+  void* y;
+  Index strips, strip_stride;
+  Index rows, row_stride;
+  Index tail_rows, tail_lanes;  // shorter rows that follow the whole ones
+  Index period;                 // channels in a strip: 1, 4, 8 or kStripLanes
+  Moments moments;              // these arrays hold `period` values for each strip
+  Coefficients coefficients;
+  Clamp clamp;
+};
+using Sweep = void (*)(const SweepJob&);
+
+// Turns the moments of `groups` groups into each one's mean and 1 / deviation.
+struct StatisticsJob {
+  Moments moments;
+  const float* gain;  // or null
+  float *mean, *inverse_deviation;
+  Index groups;
+  float inverse_count, epsilon;
+};
+
+// Turns the statistics of `channels` channels into their scale and offset.
+struct ScalingJob {
+  const float *mean, *inverse_deviation, *gamma, *beta;
+  float *scale, *offset;
+  Index channels;
+};
+
+// The moments are trusted while the mean's square is at most this many variances: cancellation then costs 4 bits.
+inline constexpr float kMaxSquaredMeanInVariances = 16;
+
+struct NormKernels {
+  struct Writers {
+    Sweep write, write_and_measure;
+  };
+  Sweep measure, measure_shifted, write_shifted;
+  Writers writers[2];                                       // for out-of-order and for in-order cores
+  Writers half_writers;                                     // compute in half precision, or are null
+  void (*add_rows)(float* matrix, Index rows, Index cols);  // into the first row
+  bool (*statistics)(const StatisticsJob&);                 // whether the moments can be trusted
+  bool (*scaling)(const ScalingJob&);                       // whether half_writers keep the error bound
+};
+
+struct ConvertKernels {
+  void (*widen)(const void* from, void* to, Index count);
+  void (*narrow)(const void* from, void* to, Index count);
+};
+
+// What a variant supplies for the element type T. The members are defined apart, so that a program compiles only the
+// operations that it calls, and the compiled library builds each variant in its own translation unit.
+template <class Recipe>
+struct Kernels {
+  static const GemmKernels gemm;
+  static const NormKernels norm;
+  static const ConvertKernels convert;
+};
+template <class Recipe>
+const GemmKernels Kernels<Recipe>::gemm = Recipe::gemm();
+template <class Recipe>
+const NormKernels Kernels<Recipe>::norm = Recipe::norm();
+template <class Recipe>
+const ConvertKernels Kernels<Recipe>::convert = Recipe::convert();
+
+ARMLET_END_DETAIL

@@ -1,0 +1,112 @@
+// Moving lanes between memory and registers, and among registers. Part of algorithms.hpp.
+
+template <class To, class From>
+ARMLET_INLINE To as(From vector) {
+  return reinterpret_cast<To>(vector);
+}
+
+template <class V, class T>
+ARMLET_INLINE V load(const T* from) {
+  if constexpr (sizeof(T) == 4 && sizeof(V) == 8) return as<V, f32x2>(*reinterpret_cast<const unaligned_f32x2*>(from));
+  if constexpr (sizeof(T) == 4 && sizeof(V) == 16) return as<V, f32x4>(*reinterpret_cast<const unaligned_f32x4*>(from));
+  if constexpr (sizeof(T) == 2 && sizeof(V) == 8) return as<V, u16x4>(*reinterpret_cast<const unaligned_u16x4*>(from));
+  if constexpr (sizeof(T) == 2 && sizeof(V) == 16) return as<V, u16x8>(*reinterpret_cast<const unaligned_u16x8*>(from));
+}
+
+ARMLET_INLINE void store(float* to, f32x4 vector) { *reinterpret_cast<unaligned_f32x4*>(to) = vector; }
+ARMLET_INLINE void store(void* to, u16x4 vector) { *static_cast<unaligned_u16x4*>(to) = vector; }
+ARMLET_INLINE void store(void* to, u16x8 vector) { *static_cast<unaligned_u16x8*>(to) = vector; }
+
+// A multiply-add overwrites its addend. Out-of-order cores get a fresh one more cheaply from a load port, which is
+// idle, than by a move through a vector pipe, which is not.
+template <bool InOrder, class V>
+ARMLET_INLINE V fresh_copy(const V& vector) {
+  if constexpr (InOrder) return vector;
+  return *static_cast<const volatile V*>(&vector);
+}
+
+ARMLET_INLINE float lane_of(const float* element) { return *element; }
+template <class T>
+ARMLET_INLINE uint16_t lane_of(const T* element) {
+  return element->bits;
+}
+
+// Loads the first `count` lanes, at least one, and zeroes the rest.
+template <class V, class T>
+ARMLET_INLINE V load_first(const T* from, Index count) {
+  if (count >= kLanes<V, T>) return load<V>(from);
+  V vector{lane_of(from)};
+  ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 2)) {
+    if (lane + 1 >= count) break;
+    vector[lane + 1] = lane_of(from + lane + 1);
+  }
+  return vector;
+}
+
+template <class V, class T>
+ARMLET_INLINE void store_first(T* to, V vector, Index count) {
+  if (count >= kLanes<V, T>) return store(to, vector);
+  ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 1)) {
+    if constexpr (sizeof(T) == 4) to[lane] = vector[lane];
+    if constexpr (sizeof(T) == 2) to[lane].bits = vector[lane];
+    if (lane + 1 >= count) break;
+  }
+}
+
+template <class T, class V>
+ARMLET_INLINE V keep_lanes(V vector, Index window) {
+  using Bits = std::conditional_t<sizeof(V) == 8, u16x4, u16x8>;
+  return as<V>(as<Bits>(vector) & load<Bits>(kMaskTable + window));
+}
+template <class T, class V>
+ARMLET_INLINE V keep_last(V vector, Index count) {
+  return keep_lanes<T>(vector, 8 - (kLanes<V, T> - count) * kBytes<T> / 2);
+}
+template <class T, class V>
+ARMLET_INLINE V keep_first(V vector, Index count) {
+  return keep_lanes<T>(vector, 16 - count * kBytes<T> / 2);
+}
+
+ARMLET_INLINE f32x4 splat(const float& value) { return f32x4{value, value, value, value}; }
+
+template <int... Lanes, class V>
+ARMLET_INLINE V shuffle(V a, V b) {
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, Lanes...);
+#else
+  return __builtin_shuffle(a, b, decltype(a == b){Lanes...});
+#endif
+}
+
+// Interleaves the lower or the upper halves of two vectors, in pieces of so many bytes.
+template <int Bytes, int Upper, class V>
+ARMLET_INLINE V zip(V a, V b) {
+  constexpr int kAt = Upper * 8 / Bytes;
+  if constexpr (Bytes == 8) return as<V>(shuffle<kAt, kAt + 2>(as<u64x2>(a), as<u64x2>(b)));
+  if constexpr (Bytes == 4) return as<V>(shuffle<kAt, kAt + 4, kAt + 1, kAt + 5>(as<u32x4>(a), as<u32x4>(b)));
+  if constexpr (Bytes == 2) {
+    return as<V>(shuffle<kAt, kAt + 8, kAt + 1, kAt + 9, kAt + 2, kAt + 10, kAt + 3, kAt + 11>(a, b));
+  }
+}
+
+// Interleaves four vectors in pieces of so many bytes. With 4 bytes, that transposes a 4 x 4 matrix.
+template <int Bytes, class V>
+ARMLET_INLINE void zip_four(V (&v)[4]) {
+  const V lower[2] = {zip<Bytes, 0>(v[0], v[2]), zip<Bytes, 0>(v[1], v[3])};
+  const V upper[2] = {zip<Bytes, 1>(v[0], v[2]), zip<Bytes, 1>(v[1], v[3])};
+  v[0] = zip<Bytes, 0>(lower[0], lower[1]), v[1] = zip<Bytes, 1>(lower[0], lower[1]);
+  v[2] = zip<Bytes, 0>(upper[0], upper[1]), v[3] = zip<Bytes, 1>(upper[0], upper[1]);
+}
+
+template <int Upper>
+ARMLET_INLINE u16x4 half_of(u16x8 vector) {
+  return as<u16x4, uint64_t>(as<u64x2>(vector)[Upper]);
+}
+ARMLET_INLINE u16x8 join(u16x4 lower, u16x4 upper) {
+  return as<u16x8>(u64x2{as<uint64_t>(lower), as<uint64_t>(upper)});
+}
+
+template <class V, size_t Count>
+ARMLET_INLINE void clamp_all(V (&vectors)[Count], V min, V max) {
+  ARMLET_UNROLLED_FOR (i, Index{Count}) vectors[i] = minimum(maximum(vectors[i], min), max);
+}

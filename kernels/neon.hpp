@@ -1,0 +1,208 @@
+// The NEON variants, for AArch64 and for ARMv7 with and without VFPv4.
+// Float arithmetic is asm too: on AArch32, GCC makes scalar code of it, and -ffast-math would regroup it anywhere.
+#pragma once
+
+#include "encoding.hpp"
+#include "vectors.hpp"
+
+#if ARMLET_HAS_NEON
+#define ARMLET_TARGET ARMLET_NEON_TARGET
+
+ARMLET_BEGIN_DETAIL
+namespace neon {
+
+#define ARMLET_FLOAT_OPERATION(function, aarch64, aarch32)                                                             \
+  ARMLET_INLINE f32x4 function(f32x4 a, f32x4 b) {                                                                     \
+    f32x4 result;                                                                                                      \
+    asm(ARMLET_BY_ARCH(aarch64 " %0.4s, %1.4s, %2.4s", aarch32 ".f32 %q0, %q1, %q2") : "=w"(result) : "w"(a), "w"(b)); \
+    return result;                                                                                                     \
+  }
+ARMLET_FLOAT_OPERATION(add, "fadd", "vadd")
+ARMLET_FLOAT_OPERATION(subtract, "fsub", "vsub")
+ARMLET_FLOAT_OPERATION(multiply, "fmul", "vmul")
+ARMLET_FLOAT_OPERATION(minimum, "fmin", "vmin")
+ARMLET_FLOAT_OPERATION(maximum, "fmax", "vmax")
+ARMLET_FLOAT_OPERATION(newton_factor, "frsqrts", "vrsqrts")
+#undef ARMLET_FLOAT_OPERATION
+
+ARMLET_INLINE f32x4 add_pairs(f32x4 a, f32x4 b) {
+  asm(ARMLET_BY_ARCH("faddp %0.4s, %0.4s, %1.4s", "vpadd.f32 %e0, %e0, %f0\nvpadd.f32 %f0, %e1, %f1")
+      : "+&w"(a)
+      : "w"(b));
+  return a;
+}
+
+// The estimate has 8 bits, and each step doubles them.
+ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
+  f32x4 root;
+  asm(ARMLET_BY_ARCH("frsqrte %0.4s, %1.4s", "vrsqrte.f32 %q0, %q1") : "=w"(root) : "w"(value));
+  ARMLET_UNROLLED_FOR (step, 2) root = multiply(root, newton_factor(multiply(value, root), root));
+  return root;
+}
+
+// The address may lie beyond any buffer, so it is not formed in C++.
+template <Index Bytes>
+ARMLET_INLINE void prefetch(const void* address) {
+  asm volatile(ARMLET_BY_ARCH("prfm pldl1keep, [%0, %c1]", "pld [%0, #%c1]") : : "r"(address), "n"(Bytes));
+}
+
+#include "algorithms.hpp"
+
+// Any instruction that adds to its first register. Without `volatile` it could move above the feature check.
+template <uint32_t Opcode, class Sum, class V>
+ARMLET_INLINE void accumulate(Sum& sum, V a, V b) {
+  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(a), "w"(b), "n"(Opcode));
+}
+
+// A 16-bit format whose instructions have the shape of FCVTL and FCVTN: they move between a vector of floats and either
+// half of another. Opcodes::kWiden and kNarrow are for the lower half.
+#if defined(__aarch64__)
+#define ARMLET_WIDEN(source) ARMLET_OP2("%c2+(%c3<<30)", "%0", "%1")
+#define ARMLET_NARROW(target) ARMLET_OP2("%c2+(%c3<<30)", "%0", "%1")
+#else
+#define ARMLET_WIDEN(source) ARMLET_OP2("%c2+%c3", "%e0", source)
+#define ARMLET_NARROW(target) ARMLET_OP2("%c2+(%c3<<12)", target, "%e1")
+#endif
+
+template <uint32_t Opcode>
+struct Widens {
+  static ARMLET_INLINE f32x4 widen(u16x4 four) {
+    f32x4 wide;
+    asm volatile(ARMLET_WIDEN("%P1") : "=w"(wide) : "w"(four), "n"(Opcode), "n"(0));
+    return wide;
+  }
+  template <int Upper>
+  static ARMLET_INLINE f32x4 widen(u16x8 full) {
+    f32x4 wide;
+    asm volatile(ARMLET_WIDEN("%e1") : "=w"(wide) : "w"(full), "n"(Opcode), "n"(Upper));
+    return wide;
+  }
+};
+
+template <uint32_t Opcode>
+struct Narrows {
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) {
+    u16x4 four;
+    asm volatile(ARMLET_NARROW("%P0") : "=w"(four) : "w"(wide), "n"(Opcode), "n"(0));
+    return four;
+  }
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    u16x8 full;
+    asm volatile(ARMLET_NARROW("%e0") : "=w"(full) : "w"(lower), "n"(Opcode), "n"(0));
+    asm volatile(ARMLET_NARROW("%e0") : "+w"(full) : "w"(upper), "n"(Opcode), "n"(1));
+    return full;
+  }
+};
+#undef ARMLET_WIDEN
+#undef ARMLET_NARROW
+
+// FCVTL and FCVTN: baseline on AArch64, and part of VFPv4 on ARMv7.
+struct HalfFormat : Widens<opcode(0x0e217800, 0xf3b60700)>, Narrows<opcode(0x0e216800, 0xf3b60600)> {
+  using T = Half;
+};
+
+// SHLL widens. Narrowing is for the results of arithmetic, whose NaNs are quiet: rounding can only spoil such a NaN
+// by carrying out of its payload, which the saturation and the maximum undo.
+struct BFloatFormat : Widens<opcode(0x2e613800, 0xf3b60300)> {
+  using T = BFloat16;
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    const IntegerBFloatFormat::Cut cut(lower, upper);
+    u16x8 full;
+    asm(ARMLET_BY_ARCH("sqsub %0.8h, %1.8h, %2.8h", "vqsub.s16 %q0, %q1, %q2")
+        : "=w"(full)
+        : "w"(cut.kept), "w"(cut.rounds_up()));
+    return full > cut.kept ? full : cut.kept;
+  }
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
+};
+
+#if defined(__aarch64__)
+#include "in_order.hpp"
+
+// 6 x 16: 24 registers of sums, 6 of a and 2 of b.
+struct Isa {
+  using Lanes = Isa;
+  using LaneVector = f32x4;
+  using InOrder = SplitLoads;
+  struct Sizes {
+    static constexpr int kRows[] = {123456, 123456, 123456, 123456};
+  };
+  struct DotSizes {
+    static constexpr int kRows[] = {1234, 0, 0, 0};
+  };
+  struct WideningSizes {
+    static constexpr int kRows[] = {136, 0, 0, 123456};
+  };
+
+  static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
+    asm volatile("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+  }
+  template <int Lane>
+  static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x4 a) {
+    asm volatile("fmla %0.4s, %1.4s, %2.s[%c3]" : "+w"(sum) : "w"(b), "w"(a), "n"(Lane));
+  }
+};
+using FusedIsa = Isa;
+
+template <class T>
+using Recipe = WideningRecipe<Isa, FormatOf<T, HalfFormat, BFloatFormat>, FormatOf<T, HalfFormat, IntegerBFloatFormat>>;
+template <class T>
+using FusedRecipe = Recipe<T>;
+#else
+
+// 6 x 8: 12 registers of sums, 6 half registers of a and 1 of b.
+struct Isa {
+  using Lanes = Isa;
+  using LaneVector = f32x2;
+  using InOrder = NoInOrderSchedule;
+  struct Sizes {
+    static constexpr int kRows[] = {123456, 123456, 0, 0};
+  };
+  struct DotSizes {
+    static constexpr int kRows[] = {123, 0, 0, 0};
+  };
+  struct WideningSizes {
+    static constexpr int kRows[] = {136, 123456, 0, 0};
+  };
+
+  static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
+    asm volatile("vmla.f32 %q0, %q1, %q2" : "+w"(sum) : "w"(a), "w"(b));
+  }
+  // A lane can only come from d0-d15, which is the "t" constraint.
+  template <int Lane>
+  static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x2 a) {
+    asm volatile("vmla.f32 %q0, %q1, %P2[%c3]" : "+w"(sum) : "w"(b), "t"(a), "n"(Lane));
+  }
+  template <int Lane>
+  static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x4 a) {
+    multiply_add_lane<Lane % 2>(sum, b, as<f32x2>(half_of<Lane / 2>(as<u16x8>(a))));
+  }
+};
+
+// VFMA has no form that takes a lane, so the tiles that need one are those of Isa.
+struct FusedIsa : Isa {
+  static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) { accumulate<opcode(0, 0xf2000c50)>(sum, a, b); }
+};
+
+template <class T>
+using Recipe = WideningRecipe<Isa, FormatOf<T, ScalarHalfFormat, BFloatFormat>,
+                              FormatOf<T, ScalarHalfFormat, IntegerBFloatFormat>>;
+template <class T>
+using FusedRecipe =
+    WideningRecipe<FusedIsa, FormatOf<T, HalfFormat, BFloatFormat>, FormatOf<T, HalfFormat, IntegerBFloatFormat>>;
+#endif
+
+}  // namespace neon
+
+#if ARMLET_BUILDING
+extern template struct Kernels<neon::Recipe<float>>;
+extern template struct Kernels<neon::Recipe<Half>>;
+extern template struct Kernels<neon::Recipe<BFloat16>>;
+extern template struct Kernels<neon::FusedRecipe<float>>;
+extern template struct Kernels<neon::FusedRecipe<Half>>;
+extern template struct Kernels<neon::FusedRecipe<BFloat16>>;
+#endif
+ARMLET_END_DETAIL
+
+#undef ARMLET_TARGET
+#endif

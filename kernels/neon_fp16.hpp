@@ -1,0 +1,197 @@
+// The variants for cores with half-precision arithmetic: FMLA for Accumulate::f16 and the norm's output, and with FHM
+// also FMLAL, which multiplies halves into float sums.
+#pragma once
+
+#include "neon.hpp"
+
+#if ARMLET_HAS_FP16
+#define ARMLET_TARGET ARMLET_NEON_TARGET
+
+ARMLET_BEGIN_DETAIL
+namespace fp16 {
+
+using namespace neon;  // NOLINT(google-build-using-namespace): this variant extends that one
+
+ARMLET_INLINE void fmla(u16x8& sum, u16x8 a, u16x8 b) { accumulate<opcode(0x4e400c00, 0xf2100c50)>(sum, a, b); }
+template <int Upper>
+ARMLET_INLINE void fmlal(f32x4& sum, u16x8 a, u16x8 b) {
+  accumulate<Upper ? opcode(0x6e20cc00, 0xfc210851) : opcode(0x4e20ec00, 0xfc200850)>(sum, a, b);
+}
+
+// A type of its own, so that the algorithms find its arithmetic.
+struct Halves {
+  u16x8 bits;
+};
+template <uint32_t Opcode>
+ARMLET_INLINE Halves combine(Halves a, Halves b) {
+  Halves result;
+  asm volatile(ARMLET_OP3("%c3") : "=w"(result.bits) : "w"(a.bits), "w"(b.bits), "n"(Opcode));
+  return result;
+}
+ARMLET_INLINE Halves add(Halves a, Halves b) { return combine<opcode(0x4e401400, 0xf2100d40)>(a, b); }
+ARMLET_INLINE Halves minimum(Halves a, Halves b) { return combine<opcode(0x4ec03400, 0xf2300f40)>(a, b); }
+ARMLET_INLINE Halves maximum(Halves a, Halves b) { return combine<opcode(0x4e403400, 0xf2100f40)>(a, b); }
+ARMLET_INLINE Halves spread_halves(f32x4 four) { return {HalfFormat::narrow(four, four)}; }
+
+// A half-precision lane can only come from v0-v15 or d0-d7, which is the "x" constraint.
+#if defined(__aarch64__)
+using LaneHalves = u16x8;
+template <int Lane, uint32_t Opcode, class Sum, class B, class A>
+ARMLET_INLINE void accumulate_lane(Sum& sum, B b, A a) {
+  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(b), "x"(a), "n"(Opcode | (Lane >> 2) << 11 | (Lane & 3) << 20));
+}
+template <int Lane>
+ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x8 a) {
+  accumulate_lane<Lane, 0x4f001000>(sum, b, a);
+}
+template <int Lane>
+ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
+  accumulate_lane<Lane, 0x4f800000>(sum, b, a);
+}
+ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) { return combine<0x6e401400>({a}, {b}).bits; }
+
+struct Sizes {
+  static constexpr int kRows[] = {1246, 123456, 0, 123456};
+};
+#else
+using LaneHalves = u16x4;
+// This is VMLA, which rounds the product before it adds: AArch32 has no fused form that takes a lane.
+template <int Lane>
+ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x4 a) {
+  constexpr uint32_t kOpcode = opcode(0, 0xf3900140) | (Lane & 2) << 4 | (Lane & 1) << 3;
+  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2") : "+w"(sum) : "w"(b), "x"(a), "n"(kOpcode));
+}
+template <int Lane>
+ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
+  constexpr uint32_t kOpcode = 0xfe000850 | (Lane & 2) << 4 | (Lane & 1) << 3;
+  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%P1", "%P2") : "+w"(sum) : "w"(b), "x"(a), "n"(kOpcode));
+}
+ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) {
+  return add({shuffle<0, 2, 4, 6, 8, 10, 12, 14>(a, b)}, {shuffle<1, 3, 5, 7, 9, 11, 13, 15>(a, b)}).bits;
+}
+
+using Sizes = Isa::WideningSizes;
+#endif
+
+// The sums start from zero: starting from the bias would round each of them to the bias's precision.
+struct FmlaOps : TileDefaults, Operands<Half, LaneHalves, u16x8> {
+  using Sum = u16x8;
+  using Result = Halves;
+  using Narrow = HalfFormat;
+  static constexpr Type kSums = Type::f16;
+  static constexpr Index kVectorCols = 8;
+
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 b, LaneHalves a) {
+    fmla_lane<Step>(sum, b, a);
+  }
+  static ARMLET_INLINE Halves spread(f32x4 four) { return spread_halves(four); }
+  static ARMLET_INLINE Halves load_bias(const float* bias, Index count) {
+    return {
+        Narrow::narrow(load_first<f32x4>(bias, count), count > 4 ? load_first<f32x4>(bias + 4, count - 4) : f32x4{})};
+  }
+  static ARMLET_INLINE u16x8 start(Halves /*bias*/, Index /*part*/) { return u16x8{}; }
+  static ARMLET_INLINE Halves result(const u16x8* sums, Index /*row*/, Halves bias) { return add({sums[0]}, bias); }
+};
+
+// Each lane takes an eighth of a block of K, which is short enough to need no intervals.
+struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
+  using Sum = u16x8;
+  static constexpr Index kUnit = 8, kStep = 8;
+
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 b, u16x8 a) {
+    fmla(sum, b, a);
+  }
+  static ARMLET_INLINE u16x8 start(f32x4 /*bias*/, Index /*part*/) { return u16x8{}; }
+  static ARMLET_INLINE f32x4 result(const u16x8* sums, Index /*row*/, f32x4 bias) {
+    const u16x8 pairs = add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3]));
+    return neon::add(Narrow::widen<0>(add_pairs(pairs, pairs)), bias);
+  }
+};
+
+struct FmlalOps : FloatSums<HalfFormat>, Operands<Half, u16x4, u16x4> {
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(f32x4& sum, u16x4 b, u16x4 a) {
+    fmlal_lane<Step>(sum, b, a);
+  }
+};
+
+struct FmlalDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
+  static constexpr Index kUnit = 8, kStep = 8;
+  template <int Step>
+  static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, u16x8 a) {
+    fmlal<0>(sum, b, a), fmlal<1>(sum, b, a);
+  }
+};
+
+// The same bits as widening first, since the product of two halves is exact in a float.
+struct MeasureByFmlal : StripMoments {
+  ARMLET_INLINE MeasureByFmlal(const SweepJob& /*job*/, Index /*at*/) {}
+  ARMLET_INLINE void operator()(u16x8 piece, Index first, Index /*count*/) {
+    const u16x8 ones = u16x8{} + 0x3C00;
+    fmlal<0>(sums[first], piece, ones), fmlal<1>(sums[first + 1], piece, ones);
+    fmlal<0>(squares[first], piece, piece), fmlal<1>(squares[first + 1], piece, piece);
+  }
+};
+
+struct WriteHalves {
+  u16x8 scale[2];
+  StripVectors& offset;
+
+  ARMLET_INLINE WriteHalves(const SweepJob& job, Index at, StripVectors& memory) : offset(memory) {
+    StripVectors wide_scale, wide_offset;
+    load_periodic(wide_scale, job.coefficients.scale + at, job.period);
+    load_periodic(wide_offset, job.coefficients.offset + at, job.period);
+    ARMLET_UNROLLED_FOR (p, 2) {
+      scale[p] = HalfFormat::narrow(wide_scale[2 * p], wide_scale[2 * p + 1]);
+      offset[p] = as<f32x4>(HalfFormat::narrow(wide_offset[2 * p], wide_offset[2 * p + 1]));
+    }
+  }
+
+  static ARMLET_INLINE Halves spread(f32x4 four) { return spread_halves(four); }
+
+  template <size_t Count>
+  ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index first, bool clamps, Halves min, Halves max) const {
+    Halves y[Count];
+    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(fresh_copy<false>(offset[first / 2 + p]));
+    ARMLET_UNROLLED_FOR (p, Index{Count}) fmla(y[p].bits, pieces[p], scale[first / 2 + p]);
+    if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
+    ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = y[p].bits;
+  }
+};
+
+template <bool HasFhm>
+struct Recipe : FusedRecipe<Half> {
+  using Measure = std::conditional_t<HasFhm, MeasureByFmlal, MeasureFloats<FusedIsa, HalfFormat, false>>;
+
+  static constexpr GemmKernels gemm() {
+    GemmKernels kernels = FusedRecipe<Half>::gemm();
+    kernels.halves = &kTileSet<FmlaOps, Sizes, Isa::InOrder>;
+    kernels.half_dots = &kTileSet<FmlaDotOps, Isa::DotSizes>;
+    kernels.finish_halves = Finisher<FusedIsa, HalfFormat, HalfFormat>::run;
+    if constexpr (HasFhm) {
+      kernels.native = &kTileSet<FmlalOps, Sizes>;
+      kernels.native_dots = &kTileSet<FmlalDotOps, Isa::DotSizes>;
+    }
+    return kernels;
+  }
+
+  static constexpr NormKernels norm() {
+    NormKernels kernels = FusedRecipe<Half>::norm();
+    kernels.measure = sweep<Half, Measure, Skip>;
+    kernels.half_writers = {sweep<Half, Skip, WriteHalves>, sweep<Half, Measure, WriteHalves>};
+    return kernels;
+  }
+};
+
+}  // namespace fp16
+
+#if ARMLET_BUILDING
+extern template struct Kernels<fp16::Recipe<false>>;
+extern template struct Kernels<fp16::Recipe<true>>;
+#endif
+ARMLET_END_DETAIL
+
+#undef ARMLET_TARGET
+#endif

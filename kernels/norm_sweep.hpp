@@ -1,0 +1,161 @@
+// The norm's passes over the data: one loop that measures, writes, or does both. Part of algorithms.hpp.
+//
+// Doing both, to the next channels and to these, keeps the load and store ports busy together. The loop hands each
+// 128-bit piece of a row to a Measure and a Write, with the index of the first vector of floats that it covers.
+
+inline constexpr Index kStripVectors = kStripLanes / 4;
+inline constexpr Index kPrefetchSweep = 10 * kCacheLine;
+using StripVectors = f32x4[size_t{kStripVectors}];
+
+// Repeats a strip's `period` values across its lanes.
+ARMLET_INLINE void load_periodic(StripVectors& vectors, const float* values, Index period) {
+  if (period == 1) {
+    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = splat(*values);
+  } else {
+    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = load<f32x4>(values + (4 * v & (period - 1)));
+  }
+}
+
+ARMLET_INLINE void add_to(float* totals, f32x4 vector) { store(totals, add(load<f32x4>(totals), vector)); }
+
+// The running moments of a strip's lanes.
+struct StripMoments {
+  StripVectors sums{}, squares{};
+
+  // Folds the lanes of each channel together, and adds them to that channel's totals.
+  ARMLET_INLINE void add_to_totals(const Moments& totals, Index at, Index period) {
+    if (period == kStripLanes) {
+      ARMLET_UNROLLED_FOR (v, kStripVectors) add_to(totals.sums + at + 4 * v, sums[v]);
+      ARMLET_UNROLLED_FOR (v, kStripVectors) add_to(totals.squares + at + 4 * v, squares[v]);
+      return;
+    }
+    ARMLET_UNROLLED_FOR (v, 2) sums[v] = add(sums[v], sums[v + 2]), squares[v] = add(squares[v], squares[v + 2]);
+    if (period == 8) {
+      ARMLET_UNROLLED_FOR (v, 2)
+        add_to(totals.sums + at + 4 * v, sums[v]), add_to(totals.squares + at + 4 * v, squares[v]);
+      return;
+    }
+    const f32x4 sum = add(sums[0], sums[1]), square = add(squares[0], squares[1]);
+    if (period == 4) return add_to(totals.sums + at, sum), add_to(totals.squares + at, square);
+    const f32x4 pairs = add_pairs(sum, square), both = add_pairs(pairs, pairs);
+    totals.sums[at] += both[0], totals.squares[at] += both[1];
+  }
+};
+
+template <class Format>
+ARMLET_INLINE f32x4 widen_part(Full<typename Format::T> piece, Index part) {
+  return part ? Format::template widen<1>(piece) : Format::template widen<0>(piece);
+}
+
+template <class Isa, class Format, bool Shifted>
+struct MeasureFloats : StripMoments {
+  StripVectors shift, gain;
+
+  ARMLET_INLINE MeasureFloats(const SweepJob& job, Index at) {
+    if constexpr (Shifted) {
+      load_periodic(shift, job.coefficients.shift + at, job.period);
+      load_periodic(gain, job.coefficients.gain + at, job.period);
+    }
+  }
+
+  // Lanes beyond `count` are zero.
+  ARMLET_INLINE void operator()(Full<typename Format::T> piece, Index first, Index count) {
+    ARMLET_UNROLLED_FOR (part, 4 / kBytes<typename Format::T>) {
+      const Index v = first + part;
+      f32x4 x = widen_part<Format>(piece, part);
+      if constexpr (Shifted) {
+        x = multiply(subtract(x, shift[v]), gain[v]);
+        if (count < 4 * (part + 1)) x = keep_first<float>(x, larger(0, count - 4 * part));
+      }
+      sums[v] = add(sums[v], x);
+      Isa::multiply_add(squares[v], x, x);
+    }
+  }
+};
+
+template <class Isa, class Format, bool Shifted, bool InOrder = false>
+struct WriteFloats {
+  using Piece = Full<typename Format::T>;
+  static constexpr Index kParts = 4 / kBytes<typename Format::T>;
+  StripVectors shift, scale;
+  StripVectors& offset;
+
+  ARMLET_INLINE WriteFloats(const SweepJob& job, Index at, StripVectors& memory) : offset(memory) {
+    if constexpr (Shifted) load_periodic(shift, job.coefficients.shift + at, job.period);
+    load_periodic(scale, job.coefficients.scale + at, job.period);
+    load_periodic(offset, job.coefficients.offset + at, job.period);
+  }
+
+  static ARMLET_INLINE f32x4 spread(f32x4 four) { return four; }
+
+  template <size_t Count>
+  ARMLET_INLINE void operator()(Piece (&pieces)[Count], Index first, bool clamps, f32x4 min, f32x4 max) const {
+    f32x4 y[Count * kParts];
+    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = fresh_copy<InOrder>(offset[first + v]);
+    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) {
+      f32x4 x = widen_part<Format>(pieces[v / kParts], v % kParts);
+      if constexpr (Shifted) x = subtract(x, shift[first + v]);
+      Isa::multiply_add(y[v], x, scale[first + v]);
+    }
+    if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
+    ARMLET_UNROLLED_FOR (p, Index{Count}) {
+      if constexpr (kParts == 1) pieces[p] = y[p];
+      if constexpr (kParts == 2) pieces[p] = Format::narrow(y[2 * p], y[2 * p + 1]);
+    }
+  }
+};
+
+// Stands for the half of the loop that is not wanted.
+struct Skip {
+  template <class... Arguments>
+  ARMLET_INLINE explicit Skip(Arguments&... /*arguments*/) {}
+  static ARMLET_INLINE f32x4 spread(f32x4 four) { return four; }
+};
+
+template <class T, class Measure, class Write>
+ARMLET_KERNEL void sweep(const SweepJob& job) {
+  using Piece = Full<T>;
+  constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
+  constexpr Index kPieceLanes = kLanes<Piece, T>, kPieces = kStripLanes / kPieceLanes;
+  const auto min = Write::spread(splat(job.clamp.min)), max = Write::spread(splat(job.clamp.max));
+  const bool clamps = job.clamp.active;
+  const Index stride = job.row_stride, tail_lanes = job.tail_lanes;
+
+  for (Index strip = 0; strip < job.strips; ++strip) {
+    const Index at = strip * job.period;
+    const T* measured = static_cast<const T*>(job.measured) + strip * job.strip_stride;
+    const T* x = static_cast<const T*>(job.x) + strip * job.strip_stride;
+    T* y = static_cast<T*>(job.y) + strip * job.strip_stride;
+    StripVectors addends;
+    [[maybe_unused]] Measure measure(job, at);
+    [[maybe_unused]] const Write write(job, at, addends);
+
+    for (Index row = job.rows; row > 0; --row, measured += stride, x += stride, y += stride) {
+      Piece pieces[size_t{kPieces}];
+      if constexpr (kWrites) {
+        ARMLET_UNROLLED_FOR (p, kPieces) pieces[p] = load<Piece>(x + p * kPieceLanes);
+        prefetch<kPrefetchSweep>(x);
+        write(pieces, 0, clamps, min, max);
+        ARMLET_UNROLLED_FOR (p, kPieces) store(y + p * kPieceLanes, pieces[p]);
+      }
+      if constexpr (kMeasures) {
+        ARMLET_UNROLLED_FOR (p, kPieces) pieces[p] = load<Piece>(measured + p * kPieceLanes);
+        prefetch<kPrefetchSweep>(measured);
+        ARMLET_UNROLLED_FOR (p, kPieces) measure(pieces[p], p * kPieceLanes / 4, kPieceLanes);
+      }
+    }
+    for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
+      ARMLET_UNROLLED_FOR (p, kPieces) {
+        const Index lane = p * kPieceLanes, count = tail_lanes - lane;
+        if (p > 0 && count <= 0) break;
+        if constexpr (kWrites) {
+          Piece piece[1] = {load_first<Piece>(x + lane, count)};
+          write(piece, lane / 4, clamps, min, max);
+          store_first(y + lane, piece[0], count);
+        }
+        if constexpr (kMeasures) measure(load_first<Piece>(measured + lane, count), lane / 4, count);
+      }
+    }
+    if constexpr (kMeasures) measure.add_to_totals(job.moments, at, job.period);
+  }
+}

@@ -1,0 +1,59 @@
+// The kernels that an instruction set gets from float arithmetic alone: 16-bit data widens on its way in, and narrows
+// on its way out. A variant with 16-bit arithmetic starts from these and replaces some. Part of algorithms.hpp.
+
+// Beyond what tile_sets.hpp needs, Isa supplies the Sizes of its tiles and their InOrder schedule.
+// ExactFormat may be slower than Format, but converts every bit pattern as the scalar conversion does.
+template <class Isa, class Format, class ExactFormat = Format>
+struct WideningRecipe {
+  using T = typename Format::T;
+  using Lanes = typename Isa::Lanes;
+
+  template <bool Fused, bool InOrder>
+  static constexpr Sweep kWriter = sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Format, false>, Skip>,
+                                         WriteFloats<Isa, Format, false, InOrder>>;
+
+  static constexpr GemmKernels float_gemm() {
+    GemmKernels kernels{};
+    kernels.floats = &kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::Sizes, typename Isa::InOrder>;
+    kernels.float_dots = &kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>;
+    kernels.copy = convert_matrix<FloatFormat, FloatFormat>;
+    kernels.widen = kernels.unpack = convert_matrix<Format, FloatFormat>;
+    kernels.narrow = convert_matrix<FloatFormat, Format>;
+    kernels.copy_weights = kernels.pack = kernels.copy;
+    kernels.finish = Finisher<Isa, FloatFormat, Format>::run;
+    if constexpr (sizeof(T) == 2) kernels.copy_weights = kernels.pack = Interleave<T, 1>::run;
+    return kernels;
+  }
+
+  static constexpr GemmKernels gemm() {
+    GemmKernels kernels = float_gemm();
+    kernels.widening = kernels.floats, kernels.widening_dots = kernels.float_dots;
+    if constexpr (sizeof(T) == 2) {
+      kernels.widening = &kTileSet<WideningOps<Lanes, Format>, typename Isa::WideningSizes>;
+      kernels.widening_dots = &kTileSet<WideningDotOps<Isa, Format>, typename Isa::DotSizes>;
+    }
+    return kernels;
+  }
+
+  static constexpr NormKernels norm() {
+    // With 16-bit data the conversions outweigh what an in-order schedule saves.
+    constexpr bool kInOrder = Isa::InOrder::suits(kMaxTileRows, kMaxTileVectors) && sizeof(T) == 4;
+    NormKernels kernels{};
+    kernels.measure = sweep<T, MeasureFloats<Isa, Format, false>, Skip>;
+    kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Format, true>, Skip>;
+    kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
+    kernels.writers[0] = {kWriter<false, false>, kWriter<true, false>};
+    kernels.writers[1] = {kWriter<false, kInOrder>, kWriter<true, kInOrder>};
+    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling;
+    return kernels;
+  }
+
+  static constexpr ConvertKernels convert() {
+    return {convert_array<ExactFormat, FloatFormat>, convert_array<FloatFormat, ExactFormat>};
+  }
+};
+
+// Picks a Format by its element type.
+template <class T, class HalfFormat, class BFloatFormat>
+using FormatOf = std::conditional_t<std::is_same_v<T, float>, FloatFormat,
+                                    std::conditional_t<std::is_same_v<T, Half>, HalfFormat, BFloatFormat>>;

@@ -1,0 +1,74 @@
+// The compiler's own vector types, and the attributes that kernels carry. docs/crash-safe-forms.md gives the reasons.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "jobs.hpp"
+
+// ARMLET_TARGET is defined by each header that includes algorithms.hpp. Forced inlining without optimisation would
+// give every temporary its own stack slot.
+#if defined(__OPTIMIZE__)
+#define ARMLET_INLINE ARMLET_TARGET ARMLET_FORCE_INLINE
+#else
+#define ARMLET_INLINE ARMLET_TARGET inline
+#endif
+#define ARMLET_KERNEL ARMLET_TARGET __attribute__((noinline))
+
+// Unrolling is what lets an array of vectors live in registers.
+#if defined(__clang__)
+#define ARMLET_UNROLL _Pragma("unroll")
+#else
+#define ARMLET_UNROLL _Pragma("GCC unroll 16")
+#endif
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define ARMLET_UNROLLED_FOR(i, count) ARMLET_UNROLL for (Index i = 0, i##_end = (count); i < i##_end; ++i)
+
+#define ARMLET_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
+#define ARMLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
+
+ARMLET_BEGIN_DETAIL
+
+// NOLINTBEGIN(modernize-use-using): GCC drops these attributes from an alias.
+typedef float f32x2 __attribute__((vector_size(8)));
+typedef float f32x4 __attribute__((vector_size(16)));
+typedef uint16_t u16x4 __attribute__((vector_size(8)));
+typedef uint16_t u16x8 __attribute__((vector_size(16)));
+typedef uint32_t u32x4 __attribute__((vector_size(16)));
+typedef int32_t i32x4 __attribute__((vector_size(16)));
+typedef uint64_t u64x2 __attribute__((vector_size(16)));
+
+// Memory holds its vectors at any element's address.
+typedef float unaligned_f32x2 __attribute__((vector_size(8), aligned(4), may_alias));
+typedef float unaligned_f32x4 __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint16_t unaligned_u16x4 __attribute__((vector_size(8), aligned(2), may_alias));
+typedef uint16_t unaligned_u16x8 __attribute__((vector_size(16), aligned(2), may_alias));
+// NOLINTEND(modernize-use-using)
+
+// The 128-bit vector of T, and the vector of four.
+template <class T>
+using Full = std::conditional_t<std::is_same_v<T, float>, f32x4, u16x8>;
+template <class T>
+using Four = std::conditional_t<std::is_same_v<T, float>, f32x4, u16x4>;
+template <class V, class T>
+inline constexpr Index kLanes = kBytes<V> / kBytes<T>;
+
+inline constexpr Index kCacheLine = 64;
+
+// A window onto this table is a mask for the first or the last bytes of a vector.
+inline constexpr uint16_t kMaskTable[24] = {0,      0,      0,      0,      0,      0,      0,      0,
+                                            0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF, 0xFFFF};
+
+// What only some kinds of tile arithmetic change. tile.hpp describes the rest.
+struct TileDefaults {
+  using Sum = f32x4;
+  using Result = f32x4;
+  static constexpr Index kVectorCols = 4;  // in a Result
+  static constexpr Index kUnit = 1;        // consecutive K values of a column that stay together in b
+  static constexpr Index kStep = 1;        // K values that one multiply_add consumes
+  static constexpr Index kRowsPerA = 1;    // rows in a register of a
+  static constexpr Index kSumsPerVector = 1;
+  static constexpr bool kDots = false;
+};
+
+ARMLET_END_DETAIL
