@@ -128,7 +128,8 @@ TEST_F(Dlpack, RefusesABadTensorInAnyPlaceAndWritesNothing) {
       DLTensor tensors[] = {x.tensor, x.tensor, c.tensor};
       spoil(tensors[place]);
       EXPECT_EQ(dlpack::gemm(context, tensors[0], tensors[1], tensors[2]), refusal);
-      if (place > 0) EXPECT_EQ(dlpack::instance_norm(context, tensors[1], tensors[2]), refusal);
+      if (place == 0) continue;
+      EXPECT_EQ(dlpack::instance_norm(context, tensors[1], tensors[2]), refusal);
     }
   }
   EXPECT_EQ(dlpack::gemm(context, a.tensor, a.tensor, c.tensor), Status::inner_dimensions_differ);

@@ -10,7 +10,8 @@ A64 = "aarch64-linux-gnu"
 A32 = "arm-linux-gnueabi"
 DIRECTIVES = {
     "a64": ".arch armv8.6-a+fp16+fp16fml+sve+crypto+memtag",
-    "arm": ".syntax unified\n.arch armv8.6-a\n.fpu crypto-neon-fp-armv8\n.arch_extension fp16fml\n.arch_extension i8mm\n.arm",
+    "arm": ".syntax unified\n.arch armv8.6-a\n.fpu crypto-neon-fp-armv8\n.arch_extension fp16fml\n"
+    ".arch_extension i8mm\n.arm",
 }
 DIRECTIVES["thumb"] = DIRECTIVES["arm"] + "\n.thumb"
 LSE = "ldaddal w1, w0, [x0]"

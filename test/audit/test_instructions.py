@@ -60,8 +60,9 @@ def findings(output):
     return {name: kind for kind, name in re.findall(r": (.*) instruction in (.*): `", output)}
 
 
-def kernel(namespace, name):
-    return f"_ZN6armlet6v0_1_03key6detail{len(namespace)}{namespace}{len(name)}{name}Ev"
+def kernel(namespace, argument="neon"):
+    """The mangled name of armlet::detail::namespace::run<argument::Ops>()."""
+    return f"_ZN6armlet6v0_1_06arm8_16detail{len(namespace)}{namespace}3runINS2_{len(argument)}{argument}3OpsEEEvv"
 
 
 class Instructions(AuditCase):
@@ -97,9 +98,9 @@ class Instructions(AuditCase):
 
     def test_a_kernel_may_hold_only_what_its_namespace_checks_for(self):
         half, brain = "fmla v0.8h, v1.8h, v2.8h", "bfdot v0.4s, v1.8h, v2.8h"
-        self.assemble("good.o", {kernel("lse", "a"): LSE, kernel("fp16", "a"): half, kernel("bf16", "a"): brain})
-        self.audit("--core", "cortex-a72", "good.o", status=0)
-        bad = {kernel("neon", "a"): half, kernel("fp16", "a"): LSE, kernel("plan", "a"): LSE, "_ZN6detail3lse1aEv": LSE}
+        good = {kernel("lse"): LSE, kernel("fp16"): half, kernel("neon", "fp16"): half, kernel("neon", "bf16"): brain}
+        self.audit("--core", "cortex-a72", self.assemble("good.o", good), status=0)
+        bad = {kernel("neon"): half, kernel("fp16"): LSE, kernel("plan", "fp16"): half, "_ZN6detail3lse1aEv": LSE}
         self.assertEqual(len(findings(self.audit("--core", "cortex-a72", self.assemble("bad.o", bad), status=1))), 4)
 
     def test_outline_atomics_pass_with_and_without_symbols(self):
