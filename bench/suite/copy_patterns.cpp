@@ -65,7 +65,7 @@ void add_family(Suite& suite, const std::string& base, const GemmSpec& plain) {
 void add_copy_patterns(Suite& suite) {
   for (const auto& [type_name, type] : kTypes)
     for (const GemmLayer& layer :
-         {GemmLayer{"small", 1, 40, 56, Weights::packed}, GemmLayer{"large", 1, 360, 424, Weights::packed}})
+         {GemmLayer{"small", 1, 40, 56, Weights::packed}, GemmLayer{"large", 1, 200, 264, Weights::packed}})
       add_family(suite, path({"pattern/copy", type_name, layer.name, "memcpy"}), plain_gemm(layer, type, 1));
 }
 

@@ -80,12 +80,13 @@ void add_family(Suite& suite, const std::string& base, const GemmSpec& plain, bo
 
 }  // namespace
 
+// A batch of the one-row shape still fits a 512 KiB cache, so that a ratio shows the code and not the cache's size.
 void add_gemm_patterns(Suite& suite, size_t threads, bool huge) {
   for (const auto& [type_name, type] : kTypes)
     for (const Weights weights : kWeights)
       for (const GemmLayer& layer :
            {GemmLayer{"small", 22, 40, 56, weights}, GemmLayer{"large", 150, 232, 296, weights},
-            GemmLayer{"one_row", 1, 360, 424, weights}})
+            GemmLayer{"one_row", 1, 168, 216, weights}})
         add_family(suite, path({"pattern/gemm", type_name, layer.name, name(weights)}),
                    plain_gemm(layer, type, threads), huge && layer.name == "large");
 }

@@ -29,10 +29,11 @@ void add_family(Suite& suite, const std::string& base, const NormSpec& plain, bo
 
 }  // namespace
 
+// The large input and an output fit a 512 KiB cache together, so that a ratio shows the code and not the cache's size.
 void add_norm_patterns(Suite& suite, size_t threads, bool huge) {
   for (const auto& [type_name, type] : kTypes)
     for (const auto& [layout_name, layout] : kLayouts)
-      for (const NormLayer& layer : {NormLayer{"small", 1, 24, 150}, NormLayer{"large", 1, 48, 3700}})
+      for (const NormLayer& layer : {NormLayer{"small", 1, 24, 150}, NormLayer{"large", 1, 48, 1100}})
         add_family(suite, path({"pattern/norm", type_name, layer.name, layout_name}),
                    plain_norm(layer, layout, type, threads), huge && layer.name == "large");
 }

@@ -12,6 +12,13 @@
 namespace bench {
 namespace {
 
+// Without this, a short call is several per cent slower when it is the first of its kind in the process.
+void train_branch_predictor(const Workload& workload) {
+  constexpr double kShortCallBytes = 64 << 10;
+  if (workload.bytes > kShortCallBytes) return;
+  for (int call = 0; call < 4; ++call) require(workload.call());
+}
+
 // The clock is read here because Google Benchmark's own timers would add hundreds of cycles to a single call.
 void measure(benchmark::State& state, const Workload& workload) {
   using Clock = std::chrono::steady_clock;
@@ -70,6 +77,7 @@ void Suite::add(const std::string& name, const std::function<Workload()>& prepar
       const Workload workload = prepare();
       state.SetLabel(label);
       check(workload);
+      train_branch_predictor(workload);
       measure(state, workload);
     } catch (const std::exception& error) {
       failed_ = true;
