@@ -61,7 +61,7 @@ void multiply(const Call& call) {
 
   armlet::Context context;
   armlet::Status status = armlet::gemm(context, a, b, c, options);
-  // BLAS lets blocks of one array interleave in any way, and armlet refuses those that it cannot prove apart.
+  // Another BLAS makes no such check, so a program that works with it must not be stopped here.
   if (status == armlet::Status::output_overlaps_input) {
     armlet::Packed<float> a_copy, b_copy;
     status = armlet::pack_left(a, a_copy);

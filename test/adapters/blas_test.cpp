@@ -49,6 +49,12 @@ TEST(Blas, TakesBlocksThatInterleaveWithUnlikeStrides) {
   EXPECT_EQ(all, (Floats{1, 2, 26, 38, 5, 6, 3, 4, 30, 44, 9, 9, 7, 8}));
 }
 
+TEST(Blas, CopiesInputsThatTheOutputOverlaps) {
+  Floats x{1, 2, 3, 4};
+  cblas_sgemm(kRowMajor, kNoTrans, kNoTrans, 2, 2, 2, 1, x.data(), 2, x.data(), 2, 1, x.data(), 2);
+  EXPECT_EQ(x, (Floats{8, 12, 18, 26}));
+}
+
 TEST(Blas, NamesABadArgumentAndWritesNothingWithoutAHandler) {
   Floats c(4, 7);
   const int two = 2, one = 1;

@@ -110,7 +110,8 @@ class OtherBuilds(StandInCase):
         compiler = self.ndk / TOOLS / "clang++"
         for source in (ROOT / "kernels").glob("*.cpp"):
             flags = "-std=c++17", "-O2", "-DARMLET_BUILDING=1", "-o", self.folder / f"{source.stem}.o"
-            run(compiler, "--target=aarch64-apple-ios13", "-c", *flags, source)
+            # glibc's headers have their own meaning for this macro of Apple's.
+            run(compiler, "--target=aarch64-apple-ios13", "-U__nonnull", "-c", *flags, source)
         code = run("llvm-objdump", "-d", "--mattr=+v8.6a,+fp16fml", *self.folder.glob("*.o"))
         self.assertTrue("mach-o arm64" in code and "\tldadd" in code and "\tbfdot" in code)
         self.assertEqual(re.findall(r".*\b[xw]18\b.*", code), [])

@@ -62,7 +62,7 @@ def findings(output):
 
 def kernel(namespace, argument="neon"):
     """The mangled name of armlet::detail::namespace::run<argument::Ops>()."""
-    return f"_ZN6armlet6v0_1_06arm8_16detail{len(namespace)}{namespace}3runINS2_{len(argument)}{argument}3OpsEEEvv"
+    return f"_ZN6armlet6v0_1_08arm7_0xc6detail{len(namespace)}{namespace}3runINS2_{len(argument)}{argument}3OpsEEEvv"
 
 
 class Instructions(AuditCase):
@@ -96,11 +96,19 @@ class Instructions(AuditCase):
             output = self.audit("--llvm", llvm, "--core", "cortex-a8", "f.o", status=1)
             self.assertEqual(findings(output), {"outer": "integer division"})
 
+    def test_an_instruction_that_armv8_dropped_neither_counts_nor_hides_a_newer_one(self):
+        dropped = ".inst.w 0xee100110\n"  # cpuinfo reads coprocessor 1 like this
+        functions = {"old": dropped + "ldr.w r0, [r1, #255]\n" * 4, "both": dropped + "sdiv r0, r1, r2"}
+        self.assemble("f.o", functions, "thumb")
+        for llvm in {LLVM[0], LLVM[-1]}:
+            output = self.audit("--llvm", llvm, "--abi", "armeabi-v7a", "f.o", status=1)
+            self.assertEqual(list(findings(output)), ["both"])
+
     def test_a_kernel_may_hold_only_what_its_namespace_checks_for(self):
         half, brain = "fmla v0.8h, v1.8h, v2.8h", "bfdot v0.4s, v1.8h, v2.8h"
         good = {kernel("lse"): LSE, kernel("fp16"): half, kernel("neon", "fp16"): half, kernel("neon", "bf16"): brain}
         self.audit("--core", "cortex-a72", self.assemble("good.o", good), status=0)
-        bad = {kernel("neon"): half, kernel("fp16"): LSE, kernel("plan", "fp16"): half, "_ZN6detail3lse1aEv": LSE}
+        bad = {kernel("lse"): half, kernel("fp16"): LSE, kernel("plan", "fp16"): half, "_ZN6detail3lse1aEv": LSE}
         self.assertEqual(len(findings(self.audit("--core", "cortex-a72", self.assemble("bad.o", bad), status=1))), 4)
 
     def test_outline_atomics_pass_with_and_without_symbols(self):
