@@ -6,7 +6,7 @@ file(GENERATE OUTPUT device-$<CONFIG>.json CONTENT "{
   \"libraries\": \"${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES}\",
   \"programs\": {
     \"armlet-bench\": \"$<TARGET_FILE:armlet-bench>\",
-    \"armlet-tests\": \"$<$<TARGET_EXISTS:armlet-tests>:$<TARGET_FILE:armlet-tests>>\"
+    \"compiled_test\": \"$<$<TARGET_EXISTS:compiled_test>:$<TARGET_FILE:compiled_test>>\"
   }
 }")
 

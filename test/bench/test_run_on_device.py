@@ -62,7 +62,7 @@ class DeviceCase(Case):
         source = f"#include <stdlib.h>\nint main(void) {{ return system({json.dumps(script)}) != 0; }}"
         (self.folder / "main.c").write_text(source)
         self.output("cc", "main.c", "-o", "program")
-        programs = dict.fromkeys(("armlet-bench", "armlet-tests"), str(self.folder / "program"))
+        programs = dict.fromkeys(("armlet-bench", "compiled_test"), str(self.folder / "program"))
         self.environment["MANIFEST"] = str(self.folder / "manifest")
         (self.folder / "manifest").write_text(json.dumps({"readelf": "readelf", "libraries": "", "programs": programs}))
 
@@ -113,8 +113,8 @@ class OverAdb(DeviceCase):
 
     def test_brings_back_the_result_of_failing_tests(self):
         self.use_program("tr '\\0' ' ' </proc/$PPID/cmdline >result.json; false")
-        self.assert_refused("armlet-tests failed on the device with status 1", *self.command("--tests"))
-        self.assertIn("./armlet-tests --gtest_output=json:", (self.folder / "armlet-tests.json").read_text())
+        self.assert_refused("compiled_test failed on the device with status 1", *self.command("--tests"))
+        self.assertIn("./compiled_test --gtest_output=json:", (self.folder / "compiled_test.json").read_text())
         self.assertIn("-DARMLET_BUILD_TESTS=ON", self.configured())
         self.assertEqual(list(self.remote.iterdir()), [])
 
