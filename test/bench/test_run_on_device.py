@@ -101,8 +101,12 @@ class OverAdb(DeviceCase):
         self.output("cc", "main.c", "-o", "program", *link, "-louter")
         self.output(*self.command())
         self.assertIn("/the device/", (self.folder / "armlet-bench.json").read_text())
-        (self.folder / "libinner.so").unlink()
+
+        # Outside the RPATH, a library is found only if it is in the build folder.
+        moved = (self.folder / "libinner.so").rename(self.folder / "moved")
         self.assert_refused("needs libinner.so", *self.command())
+        moved.rename(next(self.folder.glob("armlet/builds/*")) / "libinner.so")
+        self.output(*self.command())
 
     def test_pins_the_program(self):
         core = max(os.sched_getaffinity(0))
