@@ -51,7 +51,7 @@ class Files(AuditCase):
             "gimple.o": "LTO",
             "mixed.a": "a member that is not ELF",
             "thumb.so": "stripped",
-            "bare.so": "no section with instructions",
+            "bare.so": "no sections",
             "a.debug": "(no section with instructions|says)",
         }
         output = self.audit(*PI4, *reasons, self.assemble("last.o", {"last": LSE}), status=2)
