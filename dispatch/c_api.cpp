@@ -11,6 +11,9 @@ using armlet::Variant;
 namespace detail = armlet::detail;
 namespace state = armlet::state;
 
+bool is_known(armlet::Schedule schedule) { return static_cast<unsigned>(schedule) <= ARMLET_SCHEDULE_IN_ORDER; }
+bool is_known(armlet::Accumulate accumulate) { return static_cast<unsigned>(accumulate) <= ARMLET_F16; }
+
 // Calls `call` with the type as a compile-time constant.
 template <class Call>
 armlet_status with_type(Type type, Call call) {
@@ -68,10 +71,10 @@ armlet_status armlet_pack(int side, const armlet_matrix* weights, armlet_packed*
                           const armlet_gemm_options* options) {
   if (!weights || !packed) return ARMLET_NULL_DATA;
   if (weights->packed) return ARMLET_UNSUPPORTED_LAYOUT;
-  return with_type(type_of(*weights), [&](auto type) {
-    return detail::pack<type()>(side, *weights, *reinterpret_cast<state::Packed*>(packed),
-                                options_or_defaults<armlet::GemmOptions>(options));
-  });
+  const auto chosen = options_or_defaults<armlet::GemmOptions>(options);
+  if (!is_known(chosen.accumulate)) return ARMLET_UNSUPPORTED_TYPE;
+  auto& target = *reinterpret_cast<state::Packed*>(packed);
+  return with_type(type_of(*weights), [&](auto type) { return detail::pack<type()>(side, *weights, target, chosen); });
 }
 
 armlet_status armlet_gemm(armlet_context* context, size_t batch, const armlet_matrix* a, const armlet_matrix* b,
@@ -81,6 +84,8 @@ armlet_status armlet_gemm(armlet_context* context, size_t batch, const armlet_ma
   if (is_empty_packed(*a) || is_empty_packed(*b)) return ARMLET_PACKED_EMPTY;
   if (!detail::can_multiply(type_of(*a), type_of(*b), type_of(*c))) return ARMLET_UNSUPPORTED_TYPE;
   const auto chosen = options_or_defaults<armlet::GemmOptions>(options);
+  if (!is_known(chosen.accumulate)) return ARMLET_UNSUPPORTED_TYPE;
+  if (!is_known(chosen.schedule)) return ARMLET_VARIANT_UNAVAILABLE;
   return with_type(detail::narrowest(type_of(*a), type_of(*b)),
                    [&](auto type) { return detail::gemm<type()>(state_of(context), batch, *a, *b, *c, chosen); });
 }
@@ -89,6 +94,7 @@ armlet_status armlet_group_norm(armlet_context* context, const armlet_norm_shape
                                 const void* x, void* y, const armlet_norm_options* options) {
   if (!context || !shape) return ARMLET_NULL_DATA;
   const auto chosen = options_or_defaults<armlet::NormOptions>(options);
+  if (!is_known(chosen.schedule)) return ARMLET_VARIANT_UNAVAILABLE;
   return with_type(static_cast<Type>(type), [&](auto element) {
     return detail::group_norm<element()>(state_of(context), __builtin_bit_cast(armlet::NormShape, *shape), groups, x, y,
                                          chosen);

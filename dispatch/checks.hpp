@@ -141,15 +141,23 @@ ARMLET_FORCE_INLINE int32_t rank_of(const float& value) {
   return (bits_of(value) & kSignBit) != 0 ? -magnitude : magnitude;
 }
 
+// One branch for the lot, where && would make one for each.
+template <class... Conditions>
+ARMLET_FORCE_INLINE bool all_of(Conditions... conditions) {
+  return (static_cast<unsigned>(static_cast<bool>(conditions)) & ...) != 0;
+}
+
 template <class Options>
-ARMLET_FORCE_INLINE bool read_clamp(const Options& options, Clamp& clamp) {
-  clamp = {options.clamp_min, options.clamp_max, false};
-  if (ARMLET_LIKELY(bits_of(options.clamp_min) == (kSignBit | kInfinityBits) &&
-                    bits_of(options.clamp_max) == kInfinityBits))
-    return true;
-  clamp.active = true;
-  return !is_nan(options.clamp_min) && !is_nan(options.clamp_max) &&
-         rank_of(options.clamp_min) <= rank_of(options.clamp_max);
+ARMLET_FORCE_INLINE Clamp clamp_of(const Options& options) {
+  const uint32_t changed =
+      (bits_of(options.clamp_min) ^ kSignBit ^ kInfinityBits) | (bits_of(options.clamp_max) ^ kInfinityBits);
+  return {options.clamp_min, options.clamp_max, changed != 0};
+}
+// A NaN ranks beyond the infinity of its sign.
+ARMLET_FORCE_INLINE bool is_valid(const Clamp& clamp) {
+  constexpr auto kInfinity = int32_t{kInfinityBits};
+  return all_of(-kInfinity <= rank_of(clamp.min), rank_of(clamp.min) <= rank_of(clamp.max),
+                rank_of(clamp.max) <= kInfinity);
 }
 
 ARMLET_END_DETAIL

@@ -9,12 +9,6 @@
 ARMLET_BEGIN_DETAIL
 
 template <Type Element>
-Status gemm(state::Context& context, size_t batch, const armlet_matrix& a, const armlet_matrix& b,
-            const armlet_matrix& c, const GemmOptions& options) {
-  return gemm(kTable<TypeOf<Element>, GemmKernels>, Element, context, batch, &a, &b, c, options);
-}
-
-template <Type Element>
 Status pack(int side, const armlet_matrix& weights, state::Packed& packed, const GemmOptions& options) {
   Variant variant = options.variant;
   const GemmKernels* kernels = find_kernels(kTable<TypeOf<Element>, GemmKernels>, Element, this_device(), variant);

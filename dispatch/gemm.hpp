@@ -5,41 +5,16 @@
 
 ARMLET_BEGIN_DETAIL
 
-ARMLET_FORCE_INLINE size_t size_bits(const armlet_matrix& matrix) {
-  return (matrix.rows - 1) | (matrix.cols - 1) | static_cast<size_t>(matrix.row_stride | matrix.col_stride);
-}
-ARMLET_FORCE_INLINE Range range_of(const armlet_matrix& matrix) {
-  const size_t last = (matrix.rows - 1) * static_cast<size_t>(matrix.row_stride) +
-                      (matrix.cols - 1) * static_cast<size_t>(matrix.col_stride);
-  return {matrix.data, (last + 1) * static_cast<size_t>(bytes_of(static_cast<Type>(matrix.type)))};
-}
-
-// True for the usual call: nothing empty, no negative stride, and a row-major output that is apart from the rest.
-ARMLET_FORCE_INLINE bool plainly_valid(const armlet_matrix& a, const armlet_matrix& b, const armlet_matrix& c,
-                                       const GemmOptions& options) {
-  const Range output = range_of(c);
-  return (size_bits(a) | size_bits(b) | size_bits(c)) < kQuickSizeLimit && a.data && b.data && c.data &&
-         c.col_stride == 1 && static_cast<size_t>(c.row_stride) >= c.cols && !output.meets(range_of(a)) &&
-         !output.meets(range_of(b)) && !output.meets({options.row_bias, c.rows * 4}) &&
-         !output.meets({options.col_bias, c.cols * 4});
-}
-
-__attribute__((noinline)) inline Status check_gemm_memory(size_t batch, const armlet_matrix& a, const armlet_matrix& b,
-                                                          const armlet_matrix& c, const GemmOptions& options) {
-  const Footprint inputs[] = {
-      {a, batch}, {b, batch}, optional_floats(options.row_bias, c.rows), optional_floats(options.col_bias, c.cols)};
-  return check_memory({c, batch}, inputs, 4);
-}
-
 // Replaces a Packed operand by the matrix that it holds. Panels suit only the variant that made them.
-ARMLET_FORCE_INLINE Status open_packed(const state::Packed& packed, int side, const armlet_matrix*& matrix,
-                                       Variant& variant) {
-  if (ARMLET_UNLIKELY(!packed.memory.start())) return Status::packed_empty;
-  if (ARMLET_UNLIKELY(packed.side != side)) return Status::packed_wrong_side;
-  matrix = &packed.matrix;
-  if (packed.panel_cols == 0) return Status::ok;
-  if (ARMLET_UNLIKELY(variant != Variant::automatic && variant != packed.variant)) return Status::variant_unavailable;
-  variant = packed.variant;
+inline Status open_packed(int side, const armlet_matrix*& matrix, Variant& variant) {
+  const state::Packed* packed = packed_of(*matrix);
+  if (!packed) return Status::ok;
+  if (!packed->memory.start()) return Status::packed_empty;
+  if (packed->side != side) return Status::packed_wrong_side;
+  matrix = &packed->matrix;
+  if (packed->panel_cols == 0) return Status::ok;
+  if (variant != Variant::automatic && variant != packed->variant) return Status::variant_unavailable;
+  variant = packed->variant;
   return Status::ok;
 }
 
@@ -79,22 +54,22 @@ inline int64_t cost_of(const GemmPlan& plan) {
   return (outputs < kEnough ? outputs : kEnough) * smaller(plan.k + 4, kEnough);
 }
 
-ARMLET_FORCE_INLINE Status run_gemm(state::Context& context, GemmPlan& plan, Accumulate accumulate) {
+inline Status run_in_blocks(state::Context& context, GemmPlan& plan, Accumulate accumulate) {
   orient(plan);
   choose_tiles(plan, accumulate);
+  choose_depth(plan);
   choose_output_path(plan);
   const int64_t cost = cost_of(plan);
   const Index workers = count_workers(context.executor, cost);
   choose_blocks(plan, workers);
-  if (const Status status = reserve(context.scratch, workers * plan.scratch_bytes);
-      ARMLET_UNLIKELY(status != Status::ok))
+  lay_out_scratch(plan);
+  Scratch scratch;
+  if (const Status status = scratch.reserve(context.scratch, workers * plan.scratch_bytes); status != Status::ok)
     return status;
 
-  const GemmWork work{plan, align_to_line(context.scratch.start()), cost >= kMinWorkerCost * plan.batch};
-  if (ARMLET_LIKELY(workers == 1 && plan.task_rows == plan.m && plan.task_cols == plan.n)) {
-    Index product = 0;
-    do work.run_task(0, product, {0, plan.m}, {0, plan.n});
-    while (ARMLET_UNLIKELY(++product < plan.batch));
+  const GemmWork work{plan, scratch.start(), cost / kMinWorkerCost >= plan.batch};
+  if (workers == 1 && plan.task_rows == plan.m && plan.task_cols == plan.n) {
+    for (Index product = 0; product < plan.batch; ++product) work.run_task(0, product, {0, plan.m}, {0, plan.n});
     return Status::ok;
   }
   const Index tasks = plan.batch * work.row_tasks() * work.col_tasks();
@@ -104,40 +79,108 @@ ARMLET_FORCE_INLINE Status run_gemm(state::Context& context, GemmPlan& plan, Acc
   return Status::ok;
 }
 
-// `table` is the column of the table of variants for the call's type.
-__attribute__((noinline)) inline Status gemm(const Row<GemmKernels>* table, Type type, state::Context& context,
-                                             size_t batch, const armlet_matrix* a, const armlet_matrix* b,
-                                             const armlet_matrix& c, const GemmOptions& options) {
-  GemmPlan plan;
-  Variant variant = options.variant;
-  plan.packed_cols = 0;
-  if (const state::Packed* packed = packed_of(*a); ARMLET_UNLIKELY(packed)) {
-    if (const Status status = open_packed(*packed, ARMLET_LEFT, a, variant); status != Status::ok) return status;
-  }
-  if (const state::Packed* packed = packed_of(*b)) {
-    if (const Status status = open_packed(*packed, ARMLET_RIGHT, b, variant); status != Status::ok) return status;
-    plan.packed_cols = static_cast<Index>(packed->panel_cols);
-  }
-  if (ARMLET_UNLIKELY(a->cols != b->rows)) return Status::inner_dimensions_differ;
-  if (ARMLET_UNLIKELY(a->rows != c.rows || b->cols != c.cols)) return Status::output_shape_differs;
-  if (ARMLET_UNLIKELY(!read_clamp(options, plan.epilogue.clamp))) return Status::invalid_clamp;
-  plan.device = this_device();
-  plan.kernels = find_kernels(table, type, plan.device, variant);
-  if (ARMLET_UNLIKELY(!plan.kernels)) return Status::variant_unavailable;
-
-  plan.a = view_of(*a), plan.b = view_of(*b), plan.c = view_of(c);
-  if (ARMLET_UNLIKELY(batch != 1 || !plainly_valid(*a, *b, c, options))) {
-    const Status status = check_gemm_memory(batch, *a, *b, c, options);
-    if (status != Status::ok || batch == 0 || c.rows == 0 || c.cols == 0) return status;
-    if (a->cols == 0) {  // the inputs may be null
-      plan.a = {plan.c.data, 0, 0, 0, plan.a.type}, plan.b = {plan.c.data, 0, 0, 0, plan.b.type}, plan.packed_cols = 0;
-    }
-  }
-  plan.m = static_cast<Index>(c.rows), plan.n = static_cast<Index>(c.cols), plan.k = static_cast<Index>(a->cols);
-  plan.batch = static_cast<Index>(batch);
+ARMLET_FORCE_INLINE void copy_arguments(GemmPlan& plan, const armlet_matrix& a, const armlet_matrix& c,
+                                        const state::Packed* packed, const GemmOptions& options) {
+  plan.m = static_cast<Index>(c.rows), plan.n = static_cast<Index>(c.cols), plan.k = static_cast<Index>(a.cols);
+  plan.packed = packed;
+  if (packed) plan.panels = {packed->panel_cols, packed->vector_cols, packed->unit};
   plan.alpha = options.alpha, plan.beta = options.beta, plan.schedule = options.schedule;
-  plan.epilogue.row_bias = options.row_bias, plan.epilogue.col_bias = options.col_bias;
-  return run_gemm(context, plan, options.accumulate);
+  plan.epilogue = {options.row_bias, options.col_bias, clamp_of(options)};
+}
+
+// True for the usual call: nothing empty, no negative stride, and a row-major output that is apart from the rest.
+ARMLET_FORCE_INLINE bool plainly_valid(const GemmPlan& plan) {
+  const auto range = [](const View& view, Index rows, Index cols) {
+    const auto last = static_cast<size_t>(rows - 1) * static_cast<size_t>(view.row_stride) +
+                      static_cast<size_t>(cols - 1) * static_cast<size_t>(view.col_stride);
+    return Range{view.data, (last + 1) * static_cast<size_t>(bytes_of(view.type))};
+  };
+  const Range c = range(plan.c, plan.m, plan.n);
+  const Index factors =
+      (plan.m - 1) | (plan.n - 1) | (plan.k - 1) | plan.a.row_stride | plan.a.col_stride | plan.c.row_stride;
+  return all_of(
+      static_cast<size_t>(factors) < kQuickSizeLimit, plan.a.data, plan.c.data, plan.c.col_stride == 1,
+      plan.c.row_stride >= plan.n, !c.meets(range(plan.a, plan.m, plan.k)),
+      !c.meets({plan.epilogue.row_bias, static_cast<size_t>(plan.m) * 4}),
+      !c.meets({plan.epilogue.col_bias, static_cast<size_t>(plan.n) * 4}),
+      plan.packed || all_of(plan.b.data, static_cast<size_t>(plan.b.row_stride | plan.b.col_stride) < kQuickSizeLimit,
+                            !c.meets(range(plan.b, plan.k, plan.n))));
+}
+
+// `table` is the type's column of variants.
+__attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, Type type, state::Context& context,
+                                                 size_t batch, const armlet_matrix& left, const armlet_matrix& right,
+                                                 const armlet_matrix& c, const GemmOptions& options) {
+  const armlet_matrix *a = &left, *b = &right;
+  Variant variant = options.variant;
+  Status status = open_packed(ARMLET_LEFT, a, variant);
+  if (status == Status::ok) status = open_packed(ARMLET_RIGHT, b, variant);
+  if (status != Status::ok) return status;
+  if (a->cols != b->rows) return Status::inner_dimensions_differ;
+  if (a->rows != c.rows || b->cols != c.cols) return Status::output_shape_differs;
+  if (!is_valid(clamp_of(options))) return Status::invalid_clamp;
+
+  GemmPlan plan;
+  plan.batch = static_cast<Index>(batch), plan.device = this_device();
+  plan.kernels = find_kernels(table, type, plan.device, variant);
+  if (!plan.kernels) return Status::variant_unavailable;
+  copy_arguments(plan, *a, c, right.packed && packed_of(right)->panel_cols != 0 ? packed_of(right) : nullptr, options);
+  plan.a = view_of(*a), plan.b = view_of(*b), plan.c = view_of(c);
+  if (batch != 1 || !plainly_valid(plan)) {
+    const Footprint inputs[] = {
+        {*a, batch}, {*b, batch}, optional_floats(options.row_bias, c.rows), optional_floats(options.col_bias, c.cols)};
+    status = check_memory({c, batch}, inputs, 4);
+    if (status != Status::ok || batch == 0 || plan.m == 0 || plan.n == 0) return status;
+  }
+  plan.a = normal_view_of(*a), plan.b = normal_view_of(*b), plan.c = normal_view_of(c);
+  if (plan.k == 0) {  // the inputs may be null
+    plan.a = {plan.c.data, 0, 0, 0, plan.a.type}, plan.b = {plan.c.data, 0, 0, 0, plan.b.type}, plan.packed = false;
+  }
+  return run_in_blocks(context, plan, options.accumulate);
+}
+
+// Whether a product needs no blocks and no threads. A b that is never copied may be larger, since it only streams by.
+ARMLET_FORCE_INLINE bool is_small(const GemmPlan& plan, Index deepest) {
+  constexpr size_t kElements = 8 << 10;
+  const auto m = static_cast<size_t>(plan.m), n = static_cast<size_t>(plan.n), k = static_cast<size_t>(plan.k);
+  return all_of(plan.k <= deepest, m * (k + n) <= kElements, k * n <= (plan.m <= kDotRows ? 6 : 1) * kElements);
+}
+
+// A small product takes less time than planning its blocks would, so the usual kind takes the steps of run_in_blocks
+// without them. Inlined here, where the caller's types are known, most of their choices are made at compile time.
+template <Type Element>
+ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const armlet_matrix& a, const armlet_matrix& b,
+                                const armlet_matrix& c, const GemmOptions& options) {
+  const Row<GemmKernels>* table = kTable<TypeOf<Element>, GemmKernels>;
+  GemmPlan plan;
+  plan.device = this_device();
+  const Variant variant = plan.device.variant(Element);
+  const state::Packed* packed = packed_of(b);
+  const armlet_matrix& right = packed ? packed->matrix : b;
+  copy_arguments(plan, a, c, packed, options);
+  plan.a = view_of(a), plan.b = view_of(right), plan.c = view_of(c);
+  plan.a.type = plan.b.type = plan.c.type = Element;
+  const bool usual = all_of(
+      batch == 1, !a.packed, c.type == static_cast<int>(Element), a.col_stride == 1,
+      options.variant == Variant::automatic, options.schedule == Schedule::automatic,
+      !packed || all_of(packed->memory.start(), packed->panel_cols != 0, packed->variant == variant),
+      a.cols == right.rows, a.rows == c.rows, right.cols == c.cols, bits_of(plan.alpha) == kOneBits,
+      bits_of(plan.beta) == 0, is_valid(plan.epilogue.clamp), plainly_valid(plan),
+      is_small(plan, Element == Type::f16 && options.accumulate == Accumulate::f16 ? kMaxHalfInterval : kMaxDepth));
+  if (ARMLET_UNLIKELY(!usual)) {
+    return any_gemm(table, Element, context, batch, armlet_matrix(a), armlet_matrix(b), armlet_matrix(c), options);
+  }
+  plan.kernels = table[static_cast<int>(variant) - 1].kernels;
+  plan.a.col_stride = plan.c.col_stride = 1, plan.alpha = 1, plan.beta = 0, plan.depth = plan.interval = plan.k;
+  orient(plan);
+  choose_tiles(plan, options.accumulate);
+  choose_output_path(plan);
+  plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n, plan.keeps_a = false;
+  lay_out_scratch(plan);
+  Scratch scratch;
+  if (const Status status = scratch.reserve(context.scratch, plan.scratch_bytes); status != Status::ok) return status;
+  GemmTask(plan, scratch.start(), plan.device.in_order).run_whole();
+  return Status::ok;
 }
 
 ARMLET_END_DETAIL

@@ -9,7 +9,7 @@ ARMLET_BEGIN_DETAIL
 // Dot tiles need no packing, but end with a sum across lanes. That pays for a few rows, or a few more if K is long.
 inline constexpr Index kMinDotDepth = 8, kDotRows = 4, kDeepDotRows = 8, kDeepDotDepth = 64;
 // With at most this many rows, each part of b is used too seldom to repay a copy.
-inline constexpr Index kFewRows = 2 * kMaxTileRows;
+inline constexpr Index kMaxFewRows = 2 * kMaxTileRows;
 // Half-precision sums move to float at least this often.
 inline constexpr Index kMaxHalfInterval = 192;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
@@ -18,7 +18,7 @@ inline constexpr Index kMaxChunkRows = 8 * kMaxTileRows, kStagedBytes = 12 << 10
 struct GemmPlan {
   Index m, n, k, batch;
   View a, b, c;
-  Index packed_cols;  // the width of b's panels, or 0 if b is a plain matrix
+  bool packed;  // b is in panels
   float alpha, beta;
   Epilogue epilogue;
   const GemmKernels* kernels;
@@ -26,6 +26,8 @@ struct GemmPlan {
   Schedule schedule;
 
   const TileSet* tiles;
+  Type a_type, b_type;  // as the tiles read them
+  Index a_rows;
   PanelShape panels;
   Copy prepare_a, prepare_b;  // null if the tiles read the operand where it is
   bool finishes;              // the tiles leave the epilogue to a Finish kernel
@@ -44,7 +46,7 @@ struct GemmPlan {
 
 // Computing the transpose instead puts the vectors along M, for an output that is narrow or column-major.
 ARMLET_FORCE_INLINE void orient(GemmPlan& plan) {
-  if (ARMLET_LIKELY(plan.packed_cols != 0 || (plan.n >= kNarrowCols && plan.c.col_stride == 1))) return;
+  if (ARMLET_LIKELY(plan.packed || (plan.n >= kNarrowCols && plan.c.col_stride == 1))) return;
   const bool narrow = plan.n < kNarrowCols && plan.m > plan.n && (plan.k >= kMinDotDepth || plan.a.row_stride == 1);
   const bool column_major = plan.c.col_stride != 1 && plan.c.row_stride == 1 && plan.m >= kNarrowCols;
   if (!narrow && !column_major) return;
@@ -58,48 +60,50 @@ ARMLET_FORCE_INLINE void orient(GemmPlan& plan) {
 ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
   const GemmKernels& kernels = *plan.kernels;
   const View &a = plan.a, &b = plan.b;
-  const bool packed = plan.packed_cols != 0, wide_b = b.type == Type::f32, alike = !wide_b && a.type == b.type;
-  const bool for_halves = kernels.halves && (!packed || plan.packed_cols == kernels.halves->cols);
-  const bool halves = alike && accumulate == Accumulate::f16 && for_halves, native = alike && kernels.native;
-  const Index dot_rows = plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows;
-  const bool dots = !packed && plan.m <= dot_rows && b.row_stride == 1 && plan.k >= kMinDotDepth;
-  const bool widens = !wide_b && plan.m <= kFewRows && (packed || (b.col_stride == 1 && kernels.widening->unit == 1));
-
-  const TileSet& tiles = ARMLET_UNLIKELY(dots) ? *(halves   ? kernels.half_dots
-                                                   : native ? kernels.native_dots
-                                                   : wide_b ? kernels.float_dots
-                                                            : kernels.widening_dots)
-                                               : *(halves   ? kernels.halves
-                                                   : native ? kernels.native
-                                                   : widens ? kernels.widening
-                                                            : kernels.floats);
+  const bool packed = plan.packed, wide_b = b.type == Type::f32;
+  const bool halves = b.type == Type::f16 && accumulate == Accumulate::f16 &&
+                      (!packed || plan.panels.cols == kernels.tiles[kHalfSums][kFewRows]->cols);
+  const Arithmetic arithmetic = wide_b ? kFloatByFloat : a.type != b.type ? kFloatByT : halves ? kHalfSums : kTByT;
+  const bool dots = all_of(!packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows), b.row_stride == 1,
+                           plan.k >= kMinDotDepth);
+  const bool few = all_of(plan.m <= kMaxFewRows, packed || b.col_stride == 1);
+  const TileSet& tiles = *kernels.tiles[arithmetic][dots ? kDots : few ? kFewRows : kManyRows];
   plan.tiles = &tiles;
-  plan.panels = panel_shape(!packed ? tiles : for_halves ? *kernels.halves : *kernels.widening);
+  if (!packed) plan.panels = panel_shape(tiles);
+  // A float operand is never narrowed. Saying so lets the compiler drop the 16-bit cases from a float product.
+  plan.a_type = a.type == Type::f32 ? Type::f32 : tiles.a, plan.b_type = wide_b ? Type::f32 : tiles.b;
+  plan.a_rows = a.type == Type::bf16 ? tiles.a_rows : 1;
+  if (b.type != Type::bf16) plan.panels.unit = 1;
 
-  const Copy same_a = tiles.a_rows > 1      ? kernels.pack
+  const Copy same_a = plan.a_rows > 1       ? kernels.pack
                       : a.col_stride == 1   ? nullptr
                       : a.type == Type::f32 ? kernels.copy
                                             : kernels.copy_weights;
-  plan.prepare_a = tiles.a == a.type ? same_a : kernels.widen;
+  plan.prepare_a = plan.a_type == a.type ? same_a : kernels.widen;
   if (packed || dots) {
-    plan.prepare_b = tiles.b == b.type ? nullptr : kernels.unpack;
+    plan.prepare_b = plan.b_type == b.type ? nullptr : kernels.unpack;
   } else {
-    const bool readable = b.col_stride == 1 && tiles.unit == 1 && plan.n >= plan.panels.vector_cols;
+    const bool readable = all_of(b.col_stride == 1, plan.panels.unit == 1, plan.n >= plan.panels.vector_cols);
     const bool near = static_cast<uint64_t>(int64_t{b.row_stride} * plan.k * bytes_of(b.type)) <=
                       static_cast<uint64_t>(plan.device.l1_bytes() / 2);
-    const Copy same_b = readable && (plan.m <= kFewRows || near) ? nullptr : wide_b ? kernels.copy : kernels.pack;
-    plan.prepare_b = tiles.b == b.type ? same_b : kernels.widen;
+    const Copy same_b = all_of(readable, few || near) ? nullptr : wide_b ? kernels.copy : kernels.pack;
+    plan.prepare_b = plan.b_type == b.type ? same_b : kernels.widen;
   }
+}
+
+ARMLET_FORCE_INLINE void choose_depth(GemmPlan& plan) {
+  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
+  plan.interval =
+      plan.tiles->sums == Type::f16 ? even_blocks(plan.depth, kMaxHalfInterval, kDepthMultiple) : plan.depth;
 }
 
 ARMLET_FORCE_INLINE void choose_output_path(GemmPlan& plan) {
   const TileSet& tiles = *plan.tiles;
-  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
-  plan.interval = tiles.sums == Type::f16 ? even_blocks(plan.depth, kMaxHalfInterval, kDepthMultiple) : plan.depth;
-  const bool storable = plan.c.type == tiles.narrow || plan.c.type == tiles.sums;
+  const bool in_halves = plan.a_type == Type::f16 && tiles.sums == Type::f16;
+  const bool storable = plan.c.type == Type::f32 ? !in_halves : plan.c.type == tiles.narrow;
   plan.stages = !storable || (plan.c.col_stride != 1 && !tiles.dots);
   plan.finishes = plan.interval < plan.k || bits_of(plan.alpha) != kOneBits || (bits_of(plan.beta) & ~kSignBit) != 0 ||
-                  (plan.stages && tiles.sums == Type::f16);
+                  (plan.stages && in_halves);
   plan.stages |= plan.finishes;
 }
 
@@ -122,13 +126,19 @@ inline void split_tasks(GemmPlan& plan, Index workers) {
   }
 }
 
-ARMLET_FORCE_INLINE void choose_blocks(GemmPlan& plan, Index workers) {
-  const TileSet& tiles = *plan.tiles;
-  const Index rows = tiles.rows, cols = plan.panels.cols, depth = align_up(plan.depth, kDepthMultiple);
-  const Index a_line = depth * bytes_of(tiles.a), b_line = depth * bytes_of(tiles.b);
+// Of a row of a or a column of b, in one block of K.
+ARMLET_FORCE_INLINE Index line_bytes(const GemmPlan& plan, Type type) {
+  return align_up(plan.depth, kDepthMultiple) * bytes_of(type);
+}
+// For each element of c.
+ARMLET_FORCE_INLINE Index staged_bytes_of(const GemmPlan& plan) {
+  return plan.interval < plan.depth ? 2 * divide_up(plan.depth, plan.interval) : 4;
+}
+
+inline void choose_blocks(GemmPlan& plan, Index workers) {
+  const Index rows = plan.tiles->rows, cols = plan.panels.cols, staged_bytes = staged_bytes_of(plan);
+  const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
   const Index near = plan.device.l1_bytes() / 2, far = plan.device.l2_bytes() / 2;
-  const Index intervals = plan.interval < plan.depth ? divide_up(plan.depth, plan.interval) : 1;
-  const Index staged_bytes = larger(4, intervals * bytes_of(tiles.sums));
 
   // A block of b that is made on the spot stays in L1 if a is small enough to be read again for each one.
   const bool small_a = int64_t{plan.m} * a_line <= far;
@@ -149,7 +159,11 @@ ARMLET_FORCE_INLINE void choose_blocks(GemmPlan& plan, Index workers) {
   const bool near_b = int64_t{plan.block_cols} * b_line <= near && !(plan.prepare_a && !plan.keeps_a);
   plan.chunk_rows = fit(smaller(plan.task_rows, kMaxChunkRows), near_b ? 0 : a_line, near, rows);
   if (plan.stages) plan.chunk_rows = fit(plan.chunk_rows, plan.block_cols * staged_bytes, kStagedBytes, rows);
+}
 
+ARMLET_FORCE_INLINE void lay_out_scratch(GemmPlan& plan) {
+  const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type),
+              staged_bytes = staged_bytes_of(plan);
   // The last block takes in a remainder that is narrower than a vector.
   const Index spare_cols = 2 * plan.panels.vector_cols;
   plan.staged_stride = plan.block_cols == plan.n ? plan.n : plan.block_cols + spare_cols / 2;

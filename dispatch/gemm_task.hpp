@@ -28,13 +28,35 @@ struct Panels {
   Index edge_stride;
 };
 
+// Covers the first of a job's panels, which is `cols` wide, with tiles. Each repeats itself across the other panels.
+__attribute__((noinline)) inline void cover_panel(const TileSet& tiles, TileJob& job, Index cols, bool in_order) {
+  for (;;) {
+    const Index wide = smaller((cols - 1) >> tiles.vector_shift, kMaxTileVectors - 1);
+    job.cols = smaller(tiles.within[0][wide].cols, cols);
+    Index row = 0;
+    do row = tiles.within[smaller(job.rows - row, kMaxTileRows) - 1][wide].run[in_order](job, row);
+    while (row < job.rows);
+    if (ARMLET_LIKELY(job.cols == cols)) return;
+    const Index step = smaller(job.cols, cols - (Index{1} << tiles.vector_shift));
+    job.b = static_cast<const char*>(job.b) + step * (tiles.dots ? job.b_stride : tiles.unit) * bytes_of(tiles.b);
+    job.first_col += step, cols -= step;
+  }
+}
+
 class GemmTask {
  public:
   ARMLET_FORCE_INLINE GemmTask(const GemmPlan& plan, char* scratch, bool in_order)
-      : plan_(plan), tiles_(*plan.tiles), scratch_(scratch), in_order_(in_order) {}
+      : plan_(plan), tiles_(*plan.tiles), scratch_(scratch), in_order_(in_order), a_(plan.a), b_(plan.b), c_(plan.c) {}
+
+  // For a plan that has only one of each kind of block.
+  ARMLET_FORCE_INLINE void run_whole() const {
+    const Span rows{0, plan_.m}, cols{0, plan_.n}, depth{0, plan_.k};
+    const Panels b = prepare_b(depth, cols);
+    run_chunk(b, rows, cols, depth, true);
+  }
 
   ARMLET_FORCE_INLINE void run(Index product, Span rows, Span cols) {
-    a_ = of_batch(plan_.a, product), b_ = of_batch(plan_.b, product), c_ = of_batch(plan_.c, product);
+    a_ = of_batch(a_, product), b_ = of_batch(b_, product), c_ = of_batch(c_, product);
     task_row_ = rows.start, task_col_ = cols.start;
     Span depth{0, 0};
     do {
@@ -46,14 +68,18 @@ class GemmTask {
         Span chunk{rows.start, 0};
         do {
           chunk = block_at(chunk.end(), plan_.chunk_rows, rows.end());
-          multiply(prepare_a(chunk, depth, block.start == cols.start), b, chunk, block, depth.count);
-          if (plan_.stages) deliver(chunk, block, depth);
+          run_chunk(b, chunk, block, depth, block.start == cols.start);
         } while (ARMLET_UNLIKELY(chunk.end() < rows.end()));
       } while (ARMLET_UNLIKELY(block.end() < cols.end()));
     } while (ARMLET_UNLIKELY(depth.end() < plan_.k));
   }
 
  private:
+  ARMLET_FORCE_INLINE void run_chunk(const Panels& b, Span chunk, Span block, Span depth, bool first_use) const {
+    multiply(prepare_a(chunk, depth, first_use), b, chunk, block, depth.count);
+    if (plan_.stages) deliver(chunk, block, depth);
+  }
+
   static View of_batch(View view, Index product) {
     view.data += product * view.batch_stride * bytes_of(view.type);
     return view;
@@ -68,13 +94,13 @@ class GemmTask {
 
   ARMLET_FORCE_INLINE Panels prepare_b(Span depth, Span block) const {
     PanelShape shape = plan_.panels;
-    if (plan_.packed_cols == 0) {
+    if (!plan_.packed) {
       const View b = b_.from(depth.start, block.start);
       const Index stride = tiles_.dots ? b.col_stride : b.row_stride;
       if (!plan_.prepare_b)
         return {b.data, stride, shape.cols * b.col_stride, b.at(0, shape.edge_start(block.count)), stride};
-      pack_panels(plan_.prepare_b, b, depth.count, block.count, shape, scratch_ + plan_.b_buffer, tiles_.b);
-      return dense_panels(scratch_ + plan_.b_buffer, tiles_.b, shape, depth.count, block.count);
+      pack_panels(plan_.prepare_b, b, depth.count, block.count, shape, scratch_ + plan_.b_buffer, plan_.b_type);
+      return dense_panels(scratch_ + plan_.b_buffer, plan_.b_type, shape, depth.count, block.count);
     }
     const Index stored = shape.stored_depth(depth.count);
     const char* packed =
@@ -92,63 +118,47 @@ class GemmTask {
   ARMLET_FORCE_INLINE View prepare_a(Span chunk, Span depth, bool first_use) const {
     const View a = a_.from(chunk.start, depth.start);
     if (!plan_.prepare_a) return a;
-    const View buffer{scratch_ + plan_.a_buffer, align_up(depth.count, 4), 1, 0, tiles_.a};
+    const View buffer{scratch_ + plan_.a_buffer, align_up(depth.count, 4), 1, 0, plan_.a_type};
     const View copy = buffer.from(plan_.keeps_a ? chunk.start - task_row_ : 0, 0);
     if (plan_.keeps_a && !first_use) return copy;
-    if (tiles_.a_rows == 1) {
+    if (plan_.a_rows == 1) {
       plan_.prepare_a({a.data, a.row_stride, a.col_stride, copy.data, copy.row_stride, 1, chunk.count, depth.count});
     } else {  // rows that interleave are laid out like the columns of a panel
-      const Index unit = Index{tiles_.a_rows} * tiles_.unit;
+      const Index unit = Index{plan_.a_rows} * tiles_.unit;
       plan_.prepare_a({a.data, a.col_stride, a.row_stride, copy.data, unit, copy.row_stride, depth.count, chunk.count});
     }
     return copy;
   }
 
-  [[nodiscard]] View staged() const { return {scratch_ + plan_.staged_buffer, plan_.staged_stride, 1, 0, tiles_.sums}; }
+  [[nodiscard]] ARMLET_FORCE_INLINE View staged() const {
+    return {scratch_ + plan_.staged_buffer, plan_.staged_stride, 1, 0, tiles_.sums};
+  }
 
   ARMLET_FORCE_INLINE void multiply(const View& a, const Panels& b, Span chunk, Span block, Index depth) const {
     const PanelShape& shape = plan_.panels;
     const View c = plan_.stages ? staged() : c_.from(chunk.start, block.start);
-    const Epilogue epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);
     TileJob job;
-    job.a_stride = a.row_stride, job.b_panel_stride = b.panel_stride;
-    job.c_row_stride = c.row_stride, job.c_col_stride = c.col_stride, job.narrows = c.type != Type::f32;
-    job.depth = depth, job.panel_cols = shape.cols;
+    job.a = a.data, job.a_stride = a.row_stride, job.rows = chunk.count, job.depth = depth;
+    job.c = c.data, job.c_row_stride = c.row_stride, job.c_col_stride = c.col_stride, job.narrows = c.type != Type::f32;
     job.interval = plan_.interval, job.c_interval_stride = plan_.chunk_rows * plan_.staged_stride;
-
-    // Covers the first of the job's panels with tiles, each of which repeats itself across the other panels.
-    const auto cover = [&](const char* panel, Index first, Index cols) __attribute__((always_inline)) {
-      const Index vector_cols = Index{1} << tiles_.vector_shift, col_step = tiles_.dots ? job.b_stride : tiles_.unit;
-      Index col = 0;
-      do {
-        col = larger(0, smaller(col, cols - vector_cols));
-        const Index wide = smaller((cols - col - 1) >> tiles_.vector_shift, kMaxTileVectors - 1);
-        job.cols = smaller(tiles_.within[0][wide].cols, cols - col);
-        job.b = panel + col * col_step * bytes_of(tiles_.b);
-        Index row = 0;
-        do {
-          job.a = a.at(row, 0), job.c = c.at(row, first + col), job.rows = chunk.count - row;
-          job.epilogue = epilogue_at(epilogue, row, first + col);
-          row += tiles_.within[smaller(job.rows, kMaxTileRows) - 1][wide].run[in_order_](job);
-        } while (row < chunk.count);
-      } while (ARMLET_UNLIKELY((col += job.cols) < cols));
-    };
+    job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride;
+    job.epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);
     const Index whole = shape.whole_cols(block.count), edge = shape.edge_start(block.count);
     if (whole > 0) {
-      job.b_stride = b.stride, job.panels = whole >> __builtin_ctz(static_cast<unsigned>(shape.cols));
-      cover(b.whole, 0, shape.cols);
+      job.b = b.whole, job.b_stride = b.stride, job.first_col = 0, job.end_col = whole;
+      cover_panel(tiles_, job, shape.cols, in_order_);
     }
     if (whole < block.count) {
-      job.b_stride = b.edge_stride, job.panels = 1;
-      cover(b.edge, edge, block.count - edge);
+      job.b = b.edge, job.b_stride = b.edge_stride, job.first_col = edge, job.end_col = block.count;
+      cover_panel(tiles_, job, block.count - edge, in_order_);
     }
   }
 
   // Takes the staged sums to c, or to the partial sums if K has blocks to come.
-  void deliver(Span chunk, Span block, Span depth) const {
+  ARMLET_FORCE_INLINE void deliver(Span chunk, Span block, Span depth) const {
     const GemmKernels& kernels = *plan_.kernels;
     const View c = c_.from(chunk.start, block.start);
-    const auto copy = [&](Copy other_type, View from, View to) {
+    const auto copy = [&](Copy other_type, View from, View to) __attribute__((always_inline)) {
       const bool flips = to.col_stride != 1 && to.row_stride == 1;
       if (flips) from = from.transposed(), to = to.transposed();
       (c.type == Type::f32 ? kernels.copy : other_type)(
@@ -186,7 +196,7 @@ class GemmTask {
   char* scratch_;
   bool in_order_;
   View a_, b_, c_;
-  Index task_row_, task_col_;
+  Index task_row_ = 0, task_col_ = 0;
 };
 
 ARMLET_END_DETAIL

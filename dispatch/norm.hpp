@@ -48,11 +48,12 @@ inline Status run_norm(state::Context& context, NormPlan& plan) {
   const int64_t cost = kCostOfElement * smaller(plan.batch * plan.image_elements, Index{1} << 30);
   const Index workers = count_workers(context.executor, cost);
   const bool by_units = workers > 1 && units > 1 && (units >= 2 * workers || plan.parts < units);
-  if (const Status status = reserve(context.scratch, (by_units ? workers : 1) * NormArrays::bytes(plan));
+  Scratch memory;
+  if (const Status status = memory.reserve(context.scratch, (by_units ? workers : 1) * NormArrays::bytes(plan));
       status != Status::ok)
     return status;
 
-  char* const scratch = align_to_line(context.scratch.start());
+  char* const scratch = memory.start();
   if (by_units) {
     const NormWork work{plan, scratch, units, divide_up(units, workers * kTasksPerWorker)};
     Tasks::run(context.executor, plan.device, workers, divide_up(units, work.run), NormWork::claim_runs, &work);
@@ -66,13 +67,14 @@ __attribute__((noinline)) inline Status group_norm(const Row<NormKernels>* table
                                                    const NormShape& shape, size_t groups, const void* x, void* y,
                                                    const NormOptions& options) {
   NormPlan plan;
+  plan.device = this_device();
   const size_t block = block_of(shape);
   if (block == 0) return Status::unsupported_layout;
   if (groups == 0 || (groups != shape.channels && shape.channels % groups != 0)) return Status::invalid_groups;
   if (is_nan(options.epsilon) || rank_of(options.epsilon) < 0) return Status::invalid_epsilon;
-  if (!read_clamp(options, plan.clamp)) return Status::invalid_clamp;
+  if (!is_valid(plan.clamp = clamp_of(options))) return Status::invalid_clamp;
   Variant variant = options.variant;
-  plan.device = this_device();
+
   plan.kernels = find_kernels(table, type, plan.device, variant);
   if (!plan.kernels) return Status::variant_unavailable;
   if (shape.batch == 0 || shape.channels == 0 || shape.spatial == 0) return Status::ok;

@@ -57,7 +57,7 @@ inline void plan_units(NormPlan& plan) {
       plan.row_pixels *= 2;
     }
     const Index row_bytes = plan.row_pixels * slice * plan.element_bytes;
-    plan.sweep_rows = smaller(larger(plan.device.l1_bytes() / 2 / row_bytes, 32), kMaxSweepRows);
+    plan.sweep_rows = smaller(larger(kSweepBlockBytes / row_bytes, 8), kMaxSweepRows);
   }
   plan.lanes = align_up(plan.row_pixels * slice, kStripLanes);
 

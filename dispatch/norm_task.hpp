@@ -222,7 +222,7 @@ class NormTask {
         scatter(job.mean, lanes.offset, offset, slice.count), job.mean = lanes.offset;
         scatter(job.inverse_deviation, lanes.scale, offset, slice.count), job.inverse_deviation = lanes.scale;
       }
-      const bool in_halves = kernels_.scaling(job) && kernels_.half_writers.write;
+      const bool in_halves = kernels_.scaling(job);
       fill_lanes(lanes.scale, slice.count), fill_lanes(lanes.offset, slice.count);
       if (shifted) scatter_to_lanes(arrays_.shift, lanes.shift, offset, slice.count);
 

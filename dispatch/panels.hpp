@@ -37,10 +37,17 @@ struct View {
   [[nodiscard]] View transposed() const { return {data, col_stride, row_stride, batch_stride, type}; }
 };
 
-// A stride that is never used may hold anything, so it takes the value that suits the kernels.
 ARMLET_FORCE_INLINE View view_of(const armlet_matrix& matrix) {
-  return {static_cast<char*>(const_cast<void*>(matrix.data)), matrix.rows == 1 ? 1 : matrix.row_stride,
-          matrix.cols == 1 ? 1 : matrix.col_stride, matrix.batch_stride, static_cast<Type>(matrix.type)};
+  return {static_cast<char*>(const_cast<void*>(matrix.data)), matrix.row_stride, matrix.col_stride, matrix.batch_stride,
+          static_cast<Type>(matrix.type)};
+}
+
+// A stride that is never used may hold anything, so it takes the value that suits the kernels.
+inline View normal_view_of(const armlet_matrix& matrix) {
+  View view = view_of(matrix);
+  if (matrix.rows == 1) view.row_stride = 1;
+  if (matrix.cols == 1) view.col_stride = 1;
+  return view;
 }
 
 struct PanelShape {
@@ -57,8 +64,8 @@ struct PanelShape {
 inline PanelShape panel_shape(const TileSet& tiles) { return {tiles.cols, Index{1} << tiles.vector_shift, tiles.unit}; }
 
 // Packs one block of K.
-inline void pack_panels(Copy pack, const View& from, Index depth, Index n, const PanelShape& shape, char* to,
-                        Type type) {
+ARMLET_FORCE_INLINE void pack_panels(Copy pack, const View& from, Index depth, Index n, const PanelShape& shape,
+                                     char* to, Type type) {
   CopyJob job{nullptr, from.row_stride, from.col_stride, to, shape.cols * shape.unit, shape.unit, depth, shape.cols};
   Index col = 0;
   for (; col < shape.whole_cols(n); col += shape.cols) {
@@ -78,12 +85,11 @@ inline Status pack(const GemmKernels& kernels, Variant variant, int side, const 
   if (const Status status = Footprint(weights, 1).status(); status != Status::ok) return status;
   if ((weights.rows | weights.cols) > PTRDIFF_MAX / 16) return Status::size_overflow;
   const auto rows = static_cast<Index>(weights.rows), cols = static_cast<Index>(weights.cols);
-  const View from = view_of(weights);
+  const View from = normal_view_of(weights);
 
   // Weights that will be the rows of a tile stay a plain matrix, contiguous in K.
   const bool left = side == ARMLET_LEFT, plain = left || cols < kNarrowCols;
-  const PanelShape shape =
-      panel_shape(accumulate == Accumulate::f16 && kernels.halves ? *kernels.halves : *kernels.widening);
+  const PanelShape shape = panel_shape(*kernels.tiles[accumulate == Accumulate::f16 ? kHalfSums : kTByT][kFewRows]);
   const Index lines = left ? rows : plain ? cols : shape.stored_cols(cols), depth = left ? cols : rows;
   const Index line = align_up(depth, 4);
   size_t bytes = 0;
@@ -107,7 +113,7 @@ inline Status pack(const GemmKernels& kernels, Variant variant, int side, const 
   }
   packed.matrix = {weights.type, data, weights.rows, weights.cols, left ? line : 1, left ? 1 : line, 0, nullptr};
   packed.memory = static_cast<state::Memory&&>(memory);
-  packed.panel_cols = plain ? 0 : static_cast<size_t>(shape.cols);
+  packed.panel_cols = plain ? 0 : shape.cols, packed.vector_cols = shape.vector_cols, packed.unit = shape.unit;
   packed.side = side, packed.variant = variant;
   return Status::ok;
 }

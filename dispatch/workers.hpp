@@ -35,11 +35,22 @@ __attribute__((noinline, cold)) inline Status grow(state::Memory& memory, size_t
   return Status::ok;
 }
 
-// Makes room for so many bytes after align_to_line.
-inline Status reserve(state::Memory& memory, Index bytes) {
-  const auto needed = static_cast<size_t>(bytes == 0 ? 0 : bytes + kCacheLine);
-  return ARMLET_LIKELY(needed <= memory.bytes()) ? Status::ok : grow(memory, needed);
-}
+// The memory for one call. A small call takes it from the stack, so it never allocates, even on a new context.
+class Scratch {
+ public:
+  ARMLET_FORCE_INLINE Status reserve(state::Memory& memory, Index bytes) {
+    if (ARMLET_LIKELY(bytes <= kBytes<decltype(local_)>)) return Status::ok;
+    const auto needed = static_cast<size_t>(bytes + kCacheLine);
+    const Status status = ARMLET_LIKELY(needed <= memory.bytes()) ? Status::ok : grow(memory, needed);
+    start_ = align_to_line(memory.start());
+    return status;
+  }
+  [[nodiscard]] char* start() const { return start_; }
+
+ private:
+  alignas(16) char local_[8 << 10];
+  char* start_ = local_;
+};
 
 // Lays out a worker's buffers, each on cache lines of its own.
 struct ScratchLayout {

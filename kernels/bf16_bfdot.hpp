@@ -21,7 +21,7 @@ using ExactFormat = ARMLET_BY_ARCH(Format, IntegerBFloatFormat);
 using LanePairs = u16x8;
 template <int Lane>
 ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x8 a) {
-  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(b), "w"(a), "n"(0x4f40f000 | (Lane >> 1) << 11 | (Lane & 1) << 21));
+  ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(b), "w"(a), "n"(0x4f40f000 | (Lane >> 1) << 11 | (Lane & 1) << 21));
 }
 struct BfdotSizes {
   static constexpr int kRows[] = {136, 0, 0, 12356};
@@ -36,7 +36,7 @@ struct MixedSizes {
 using LanePairs = u16x4;
 template <int Lane>
 ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x4 a) {
-  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2") : "+w"(sum) : "w"(b), "t"(a), "n"(0xfe000d40 | Lane << 5));
+  ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "t"(a), "n"(0xfe000d40 | Lane << 5));
 }
 using BfdotSizes = Isa::WideningSizes;
 struct BfmmlaSizes {
@@ -56,7 +56,6 @@ struct BfdotOps : FloatSums<Format>, Operands<BFloat16, LanePairs, u16x8> {
 };
 
 struct BfdotDotOps : DotSums<Format>, Operands<BFloat16, u16x8, u16x8> {
-  static constexpr Index kUnit = 8, kStep = 8;
   template <int Step>
   static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, u16x8 a) {
     accumulate<opcode(0x6e40fc00, 0xfc000d40)>(sum, b, a);
@@ -97,13 +96,8 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
 template <class Ops, class Sizes>
 struct Recipe : WideningRecipe<FusedIsa, Format, ExactFormat> {
   static constexpr GemmKernels gemm() {
-    GemmKernels kernels = float_gemm();
-    kernels.widening = &kTileSet<MixedOps<Ops::kUnit>, MixedSizes>;
-    kernels.widening_dots = &kTileSet<WideningDotOps<FusedIsa, BFloatFormat>, Isa::DotSizes>;
-    kernels.native = &kTileSet<Ops, Sizes>;
-    kernels.native_dots = &kTileSet<BfdotDotOps, Isa::DotSizes>;
-    kernels.pack = Interleave<BFloat16, Ops::kUnit>::run;
-    kernels.unpack = Unpack<MixedOps<Ops::kUnit>>::run;
+    GemmKernels kernels = WideningRecipe::gemm<MixedOps<Ops::kUnit>, MixedSizes, BFloatFormat>();
+    kernels.set_from(kTByT, kTileSet<Ops, Sizes>, kTileSet<Ops, Sizes>, kTileSet<BfdotDotOps, Isa::DotSizes>);
     return kernels;
   }
 };

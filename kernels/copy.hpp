@@ -17,7 +17,7 @@ ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to,
     convert_vectors<From, To, 4>(from, to);
     prefetch<kPrefetchCopy>(from);
   }
-  for (; count > 0; count -= 4, from += 4, to += 4) {
+  ARMLET_ROLLED for (; count > 0; count -= 4, from += 4, to += 4) {
     store_first(to, To::narrow(From::widen(load_first<Four<typename From::T>>(from, count))), count);
   }
 }
@@ -31,6 +31,8 @@ ARMLET_KERNEL void convert_array(const void* from, void* to, Index count) {
 template <class From, class To>
 ARMLET_INLINE void convert_transposed(const CopyJob& job) {
   const Index rows = job.rows, cols = job.cols, from_stride = job.from_col_stride, to_stride = job.to_row_stride;
+  const auto* source = static_cast<const typename From::T*>(job.from);
+  auto* target = static_cast<typename To::T*>(job.to);
   for (Index next_row = 0; next_row < rows;) {
     const Index count = rows - next_row < 4 ? 4 : smaller(rows - next_row, kTransposedRows) & -4;
     const Index row = smaller(next_row, rows - 4);
@@ -38,12 +40,14 @@ ARMLET_INLINE void convert_transposed(const CopyJob& job) {
       const Index col = smaller(next_col, cols - 4);
       const typename From::T* from[4];
       ARMLET_UNROLLED_FOR (i, 4)
-        from[i] = static_cast<const typename From::T*>(job.from) + (col + i) * from_stride + row;
-      auto* to = static_cast<typename To::T*>(job.to) + row * to_stride + col;
-      for (Index left = count; left > 0; left -= 4, to += 4 * to_stride) {
+        from[i] = opaque(i == 0 ? source + col * from_stride + row : from[i - 1] + from_stride);
+      auto* to = target + row * to_stride + col;
+      ARMLET_ROLLED for (Index left = count; left > 0; left -= 4, to = opaque(to + 4 * to_stride)) {
         f32x4 block[4];
-        ARMLET_UNROLLED_FOR (i, 4) block[i] = From::widen(load<Four<typename From::T>>(from[i]));
-        ARMLET_UNROLLED_FOR (i, 4) prefetch<kTransposedRows * kBytes<typename From::T>>(from[i]), from[i] += 4;
+        Four<typename From::T> loaded[4];
+        ARMLET_UNROLLED_FOR (i, 4) loaded[i] = load<Four<typename From::T>>(from[i]), from[i] = opaque(from[i] + 4);
+        hold_all(loaded);
+        ARMLET_UNROLLED_FOR (i, 4) block[i] = From::widen(loaded[i]), prefetch<kPrefetchCopy>(from[i]);
         zip_four<4>(block);
         ARMLET_UNROLLED_FOR (i, 4) store(to + i * to_stride, To::narrow(block[i]));
       }
@@ -90,7 +94,7 @@ struct Interleave {
     } else {
       zip_four<2 * Unit>(block);
       ARMLET_UNROLLED_FOR (unit, 8 / Unit) {
-        if (unit * Unit >= rows) break;
+        if (unit * Unit >= rows) continue;
         if (Unit == 2) store(to + unit * stride, block[unit % 4]);
         if (Unit == 1) store(to + unit * stride, unit % 2 ? half_of<1>(block[unit / 2]) : half_of<0>(block[unit / 2]));
       }
@@ -109,15 +113,16 @@ struct Interleave {
     for (; step == 1 && rows >= 8; rows -= 8, to += 8 / Unit * stride) {
       Block block;
       ARMLET_UNROLLED_FOR (i, kGroup) {
-        block[i] = load<u16x8>(from[i]);
-        prefetch<kPrefetchCopy / 2>(from[i]), from[i] += 8;
+        block[i] = load<u16x8>(from[i]), from[i] = opaque(from[i] + 8);
       }
+      hold_all(block);
+      ARMLET_UNROLLED_FOR (i, kGroup) prefetch<kPrefetchCopy>(from[i]);
       store_block(block, to, stride, 8);
     }
     for (Index row = 0; row < rows; row += 8, to += 8 / Unit * stride) {
       Block block{};
       ARMLET_UNROLLED_FOR (lane, 8) {
-        if (row + lane >= rows) break;
+        if (row + lane >= rows) continue;
         ARMLET_UNROLLED_FOR (i, kGroup) block[i][lane] = from[i][(row + lane) * step].bits;
       }
       store_block(block, to, stride, rows - row);

@@ -39,6 +39,13 @@
   ".set .Larmlet_" bank "\\n,\\n\n.endr\n.endif\n"
 #define ARMLET_REGISTER(operand) ".Larmlet_" operand
 
+// An instruction that changes a vector in place. Without `volatile` it could move above the feature check, and
+// without the copy GCC keeps an array of such vectors in memory.
+#define ARMLET_UPDATE(vector, text, ...)            \
+  auto updated = vector;                            \
+  asm volatile(text : "+w"(updated) : __VA_ARGS__); \
+  (vector) = updated
+
 // ARMLET_OP3 encodes "opcode %0, %1, %2". ARMLET_BY_ARCH picks text or an opcode for AArch64 or for AArch32.
 #if defined(__aarch64__)
 #define ARMLET_BY_ARCH(aarch64, aarch32) aarch64
@@ -55,8 +62,9 @@
 // A D register's number is split into four bits and one. %P names a D register, %e and %f the halves of a Q register.
 #define ARMLET_FIELD(operand, low, high) \
   "+((" ARMLET_REGISTER(operand) "&15)<<" #low ")+((" ARMLET_REGISTER(operand) ">>4)<<" #high ")"
+// GCC prints an opcode as a negative number, hence the mask.
 #define ARMLET_OP2(opcode, d, m) \
-  ARMLET_NUMBER_REGISTERS("d") ARMLET_INST opcode ARMLET_FIELD(d, 12, 22) ARMLET_FIELD(m, 0, 5)
+  ARMLET_NUMBER_REGISTERS("d") ARMLET_INST "(" opcode ARMLET_FIELD(d, 12, 22) ARMLET_FIELD(m, 0, 5) ")&0xffffffff"
 #define ARMLET_OP3_OF(opcode, d, n, m) ARMLET_OP2(opcode ARMLET_FIELD(n, 16, 7), d, m)
 #define ARMLET_OP3(opcode) ARMLET_OP3_OF(opcode, "%e0", "%e1", "%e2")
 #endif

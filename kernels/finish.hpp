@@ -29,7 +29,7 @@ struct Finisher {
       const auto* sums = static_cast<const typename SumsFormat::T*>(job.sums) + row * job.sums_stride + col;
       auto* c = static_cast<typename Format::T*>(job.c) + row * job.c_stride + col;
       f32x4 total[Count];
-      ARMLET_UNROLLED_FOR (v, Index{Count}) total[v] = fresh_copy<false>(bias[v]);
+      ARMLET_UNROLLED_FOR (v, Index{Count}) total[v] = bias[v];
       // The sums are in scratch memory, which has room for a whole vector.
       add_scaled<SumsFormat>(total, sums, alpha, 4);
       if constexpr (sizeof(*sums) == 2) {

@@ -58,24 +58,28 @@ struct IntegerBFloatFormat {
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
 };
 
+template <class Format>
+ARMLET_INLINE f32x4 widen_part(Full<typename Format::T> piece, Index part) {
+  return part ? Format::template widen<1>(piece) : Format::template widen<0>(piece);
+}
+
 // Vectors of floats from and to consecutive elements.
 template <class Format, size_t Count>
 ARMLET_INLINE void load_floats(const typename Format::T* from, f32x4 (&vectors)[Count]) {
-  ARMLET_UNROLLED_FOR (v, Index{Count}) {
-    if (sizeof(*from) == 4 || Count == 1) {
-      vectors[v] = Format::widen(load<Four<typename Format::T>>(from + 4 * v));
-    } else {
-      const auto full = load<Full<typename Format::T>>(from + 8 * (v / 2));
-      vectors[v] = v % 2 ? Format::template widen<1>(full) : Format::template widen<0>(full);
-    }
-  }
+  using T = typename Format::T;
+  constexpr Index kParts = 4 / kBytes<T>;
+  Full<T> pieces[Count / kParts];
+  load_pieces(from, pieces);
+  ARMLET_UNROLLED_FOR (v, Index{Count}) vectors[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
 }
 
 template <class Format, Index Count>
 ARMLET_INLINE void store_floats(typename Format::T* to, const f32x4* vectors) {
   constexpr Index kPairs = sizeof(*to) == 2 ? Count / 2 : 0;
   if constexpr (kPairs > 0) {
-    ARMLET_UNROLLED_FOR (pair, kPairs) store(to + 8 * pair, Format::narrow(vectors[2 * pair], vectors[2 * pair + 1]));
+    u16x8 pairs[size_t{kPairs}];
+    ARMLET_UNROLLED_FOR (pair, kPairs) pairs[pair] = Format::narrow(vectors[2 * pair], vectors[2 * pair + 1]);
+    ARMLET_UNROLLED_FOR (pair, kPairs) store(to + 8 * pair, pairs[pair]);
   }
   ARMLET_UNROLLED_FOR (v, Count - 2 * kPairs) store(to + 4 * (2 * kPairs + v), Format::narrow(vectors[2 * kPairs + v]));
 }

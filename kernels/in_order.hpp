@@ -5,104 +5,107 @@
 // the fourth cycle after a multiply-add, so the loads and inserts come in pairs, with three multiply-adds between.
 // The registers of a are refilled half by half: the half that is not in use takes the K values that come next.
 
-struct SplitLoads {
+// These loads are asm so that they stay where they are put.
+template <class V>
+ARMLET_INLINE V load_lower(const void* base, Index bytes) {
+  V vector;
+  asm volatile("ldr %d0, [%1, %2]" : "=w"(vector) : "r"(base), "ri"(bytes));
+  return vector;
+}
+ARMLET_INLINE uint64_t fetch(const void* base, Index bytes) {
+  uint64_t half;
+  asm volatile("ldr %0, [%1, %2]" : "=r"(half) : "r"(base), "ri"(bytes));
+  return half;
+}
+template <class T>
+ARMLET_INLINE uint64_t fetch_and_advance(const T*& from) {
+  uint64_t half;
+  const T* pointer = from;
+  asm volatile("ldr %0, [%1], 8" : "=r"(half), "+r"(pointer));
+  from = pointer;
+  return half;
+}
+template <int Upper, class V>
+ARMLET_INLINE void insert(V& vector, uint64_t half) {
+  ARMLET_UPDATE(vector, "ins %0.d[%c2], %1", "r"(half), "n"(Upper));
+}
+
+// A turn is the multiply-adds of one vector of b. Each half that it inserts was fetched a turn earlier.
+template <class Ops, int Rows, int Vectors>
+struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
+  using Base = OuterLoop<Ops, Rows, Vectors>;
+  using Base::a, Base::a_at, Base::b_at, Base::b_stride;
+  using Vector = typename Ops::AVector;
   static constexpr bool kInOrder = true;
-  static constexpr bool suits(int rows, int vectors) { return rows >= 4 && vectors >= 2; }
+  static constexpr int kTurns = Base::kSteps * Vectors, kHalfway = kTurns / 2;
+  static constexpr int kRefills = divide_up(Rows, kHalfway);  // of a, in one turn
+  static constexpr Index kHalf = 8 / kBytes<typename Ops::A>;
 
-  using Bytes = char[8];
-  template <class T>
-  static ARMLET_INLINE const Bytes& bytes_at(const T* address) {
-    return *reinterpret_cast<const Bytes*>(address);
-  }
-  template <class V, class T>
-  static ARMLET_INLINE void load_lower(V& vector, const T* from) {
-    asm volatile("ldr %d0, %1" : "=w"(vector) : "m"(bytes_at(from)));
-  }
-  template <class T>
-  static ARMLET_INLINE void fetch(uint64_t& half, const T* from) {
-    asm volatile("ldr %0, %1" : "=r"(half) : "m"(bytes_at(from)));
-  }
-  template <class T>
-  static ARMLET_INLINE void fetch_and_advance(uint64_t& half, const T*& from) {
-    asm volatile("ldr %0, [%1], 8" : "=&r"(half), "+r"(from) : "m"(bytes_at(from)));
-  }
-  template <int Upper, class V>
-  static ARMLET_INLINE void insert(V& vector, uint64_t half) {
-    asm volatile("ins %0.d[%c2], %1" : "+w"(vector) : "r"(half), "n"(Upper));
+  Vector b[2];
+  uint64_t b_upper, a_halves[size_t{kRefills}];
+  Index last_stride;  // from a chunk's last unit of b to the next chunk
+
+  static constexpr Index first_refilled(int turn) { return Index{turn} % kHalfway * kRefills; }
+  static constexpr Index refills(int turn) { return smaller(kRefills, Rows - first_refilled(turn)); }
+  [[nodiscard]] ARMLET_INLINE Index b_bytes(int turn) const {
+    return this->b_offset(turn % Vectors) * kBytes<typename Ops::B>;
   }
 
-  // A turn is the multiply-adds of one vector of b. Each half that it inserts was fetched a turn earlier.
-  template <class Ops, int Rows, int Vectors>
-  struct Pipeline {
-    using Tile = Accumulator<Ops, Rows, Vectors>;
-    using Vector = typename Ops::AVector;
-    static constexpr int kTurns = Tile::kSteps * Vectors, kHalfway = kTurns / 2;
-    static constexpr int kRefills = divide_up(Rows, kHalfway);  // of a, in one turn
-    static constexpr Index kHalf = 8 / kBytes<typename Ops::A>;
+  template <int Turn>
+  ARMLET_INLINE void fetch_a() {
+    ARMLET_UNROLLED_FOR (i, refills(Turn)) a_halves[i] = fetch_and_advance(a_at[first_refilled(Turn) + i]);
+  }
 
-    Tile& tile;
-    Vector b;
-    uint64_t b_upper, a_halves[size_t{kRefills}];
+  template <int Turn, int Row>
+  ARMLET_INLINE void multiply() {
+    if constexpr (Row < Rows)
+      Ops::template multiply_add<Turn / Vectors>(this->sums[Row][Turn % Vectors], b[Turn % 2], a[Row]);
+  }
 
-    // The row that a turn refills, if that is below Rows.
-    static constexpr Index refilled_row(int turn, Index refill) { return turn % kHalfway * kRefills + refill; }
+  // Each turn has room for one more instruction.
+  template <int Turn>
+  ARMLET_INLINE void do_chore() {
+    constexpr int kChore = (Turn + 2) % Vectors, kRow = Turn / Vectors * (Vectors - 2) + kChore - 2;
+    if constexpr (kChore == 0) b_at[0] = opaque(b_at[0] + (Turn + 2 == kTurns ? last_stride : b_stride));
+    if constexpr (kChore == 1) this->prefetch_b(Turn / Vectors);
+    if constexpr (kChore >= 2 && kRow < Rows) prefetch<kPrefetchA>(a_at[kRow]);
+  }
 
-    template <int Turn>
-    ARMLET_INLINE void fetch_a() {
-      ARMLET_UNROLLED_FOR (i, kRefills) {
-        if (refilled_row(Turn, i) < Rows) fetch_and_advance(a_halves[i], tile.a_at[refilled_row(Turn, i)]);
-      }
+  template <int Turn = 0>
+  ARMLET_INLINE void take_turns(Index& chunks) {
+    Vector& next = b[(Turn + 1) % 2];
+    next = load_lower<Vector>(b_at[0], b_bytes(Turn + 1));
+    ARMLET_UNROLLED_FOR (i, refills(Turn)) insert<(Turn < kHalfway)>(a[first_refilled(Turn) + i], a_halves[i]);
+    if (Turn + 2 == kHalfway) chunks = opaque(chunks - 1);
+    // The last chunk has nothing ahead of it, so it reads its own values again, and does not use them.
+    if (Turn + 1 == kHalfway && ARMLET_UNLIKELY(chunks == 0)) {
+      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] - 2 * kHalf);
+      last_stride = opaque(Index{0});
     }
+    multiply<Turn, 0>(), fetch_a<Turn + 1>();
+    multiply<Turn, 1>(), do_chore<Turn>();
+    multiply<Turn, 2>(), insert<1>(next, b_upper);
+    multiply<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes(Turn + 2) + 8);
+    multiply<Turn, 4>(), multiply<Turn, 5>();
+    if constexpr (Turn + 1 < kTurns) take_turns<Turn + 1>(chunks);
+  }
 
-    template <int Turn, int First, int Last>
-    ARMLET_INLINE void multiply_rows() {
-      ARMLET_UNROLLED_FOR (i, smaller(Last, Rows) - First) {
-        Ops::template multiply_add<Turn / Vectors>(tile.sums[First + i][Turn % Vectors], b, tile.a[First + i]);
-      }
-    }
-
-    // The last chunk has nothing ahead of it, so it steps back, or stays, and reads values that it does not use.
-    template <int Turn = 0>
-    ARMLET_INLINE void take_turns(bool last) {
-      constexpr Index kRow = refilled_row(Turn, 0);
-      Vector next;
-      load_lower(next, tile.b_address((Turn + 1) % Vectors));
-      ARMLET_UNROLLED_FOR (i, smaller(kRefills, Rows - kRow)) insert<(Turn < kHalfway)>(tile.a[kRow + i], a_halves[i]);
-      multiply_rows<Turn, 0, 1>();
-      if (Turn + 1 == kHalfway && ARMLET_UNLIKELY(last)) step_back();
-      fetch_a<Turn + 1>();
-      multiply_rows<Turn, 1, 2>();
-      if ((Turn + 2) % Vectors == 0) tile.b_at[0] += Turn + 2 == kTurns && last ? 0 : tile.b_stride;
-      multiply_rows<Turn, 2, 3>();
-      insert<1>(next, b_upper);
-      multiply_rows<Turn, 3, 4>();
-      fetch(b_upper, tile.b_address((Turn + 2) % Vectors) + kHalf);
-      multiply_rows<Turn, 4, 5>();
-      if ((Turn + 1) % Vectors == 0) tile.prefetch_b(Turn / Vectors);
-      if constexpr (Turn % 2 == 0 && Turn / 2 < Rows) prefetch<kPrefetchA>(tile.a_at[Turn / 2]);
-      multiply_rows<Turn, 5, 6>();
-      b = next;
-      if constexpr (Turn + 1 < kTurns) take_turns<Turn + 1>(last);
-    }
-
-    ARMLET_INLINE void step_back() {
-      ARMLET_UNROLLED_FOR (row, Rows) asm volatile("sub %0, %0, 16" : "+r"(tile.a_at[row]));
-    }
-  };
-
-  template <class Ops, int Rows, int Vectors>
-  static ARMLET_INLINE void multiply_chunks(Accumulator<Ops, Rows, Vectors>& tile, Index chunks) {
+  ARMLET_INLINE void multiply_chunks(Index chunks) {
     if (ARMLET_UNLIKELY(chunks == 0)) return;
-    using Loop = Pipeline<Ops, Rows, Vectors>;
-    Loop loop{tile, {}, {}, {}};
-    ARMLET_UNROLLED_FOR (row, Rows) load_lower(tile.a[row], tile.a_at[row]), tile.a_at[row] += Loop::kHalf;
-    loop.b = load<typename Loop::Vector>(tile.b_address(0));
-    fetch(loop.b_upper, tile.b_address(1) + Loop::kHalf);
-    loop.template fetch_a<0>();
-    do loop.take_turns(chunks == 1);
-    while (--chunks > 0);
-    // The rows that were refilled last are a half further on.
-    ARMLET_UNROLLED_FOR (row, Rows) tile.a_at[row] += row < Loop::kRefills ? 0 : Loop::kHalf;
-    tile.b_at[0] += tile.b_stride;
+    asm volatile("" : : : "memory");  // stands for the reads below
+    b[0] = load<Vector>(b_at[0]), b_upper = fetch(b_at[0], b_bytes(1) + 8), last_stride = b_stride;
+    ARMLET_UNROLLED_FOR (row, Rows) a[row] = load_lower<Vector>(a_at[row], 0), a_at[row] += kHalf;
+    fetch_a<0>();
+    do take_turns(chunks);
+    while ((chunks = opaque(chunks)) != 0);
+    // The rows that were refilled last are already at the end.
+    ARMLET_UNROLLED_FOR (row, Rows) a_at[row] += row < kRefills ? 0 : kHalf;
+    b_at[0] += b_stride;
   }
+};
+
+struct SplitLoads {
+  template <class Ops, int Rows, int Vectors>
+  using Loop = SplitLoop<Ops, Rows, Vectors>;
+  static constexpr bool suits(int rows, int vectors) { return rows >= 4 && vectors >= 2; }
 };

@@ -31,30 +31,30 @@ struct Epilogue {
   Clamp clamp;
 };
 
-// c = clamp(a * b + biases) for as many tiles down as fit in `rows`, and `panels` tiles across.
+// c = clamp(a * b + biases). A tile starts at a given row and repeats down to `rows`, as far as it fits whole. It does
+// that for each panel of b, at the columns from first_col to end_col.
 struct TileJob {
   const void* a;  // rows that are contiguous in K
-  const void* b;
   void* c;
-  Index a_stride;
-  Index b_stride;  // from unit to unit along K; in a dot tile, from column to column
-  Index b_panel_stride;
-  Index c_row_stride;
+  Index a_stride, c_row_stride;
   Index c_col_stride;  // 1, unless the tile is one vector wide
-  Index depth;
-  Index cols;  // in each tile; the last vector moves left until it ends there
-  Index rows, panels;
-  Index panel_cols;
+  Index rows, depth;
   Index interval, c_interval_stride;  // half-precision sums leave for memory after each interval of K
+  Index panel_cols, b_panel_stride;
   Epilogue epilogue;
   bool narrows;  // c holds the tile's 16-bit type, and not float
+
+  const void* b;
+  Index b_stride;  // from unit to unit along K; in a dot tile, from column to column
+  Index first_col, end_col;
+  Index cols;  // in each tile; the last vector moves left until it ends there
 };
 
 inline constexpr int kMaxTileRows = 6;
 inline constexpr int kMaxTileVectors = 4;
 
 struct Tile {
-  Index (*run[2])(const TileJob&);  // for out-of-order and for in-order cores; returns the rows done
+  Index (*run[2])(const TileJob&, Index row);  // for out-of-order and in-order cores; returns the next row
   int16_t rows, cols;
 };
 
@@ -95,21 +95,29 @@ struct FinishJob {
 };
 using Finish = void (*)(const FinishJob&);
 
-// For products with weights of one type, T. A null member is a form that the variant does not have.
+// For products with weights of one type, T. Where a variant lacks some arithmetic, that row repeats the one before.
+enum Arithmetic { kFloatByFloat, kFloatByT, kTByT, kHalfSums, kArithmetics };
+// With many rows, T may be widened once for all of them; with few, it is widened in registers.
+enum Form { kManyRows, kFewRows, kDots, kForms };
 struct GemmKernels {
-  const TileSet *floats, *float_dots;       // float x float
-  const TileSet *widening, *widening_dots;  // float x T
-  const TileSet *native, *native_dots;      // T x T
-  const TileSet *halves, *half_dots;        // T x T, with sums in half precision
-  Copy copy, widen, narrow;                 // float to float, T to float, float to T
-  Copy copy_weights;                        // T to T
-  Copy pack;                                // T to the units of `widening` and `native`
-  Copy unpack;                              // those units to float
+  const TileSet* tiles[kArithmetics][kForms];
+
+  constexpr void set_from(Arithmetic first, const TileSet& many, const TileSet& few, const TileSet& dots) {
+    for (int row = first; row < kArithmetics; ++row)
+      tiles[row][kManyRows] = &many, tiles[row][kFewRows] = &few, tiles[row][kDots] = &dots;
+  }
+
+  Copy copy, widen, narrow;  // float to float, T to float, float to T
+  Copy copy_weights;         // T to T
+  Copy pack;                 // T to the units of the tiles
+  Copy unpack;               // those units to float
   Finish finish, finish_halves;
 };
 
 // The norm sees a tensor as strips, kStripLanes elements wide, in which each lane stays within one channel.
 inline constexpr Index kStripLanes = 16;
+// Strips that run side by side cover about this much memory in a job, and prefetch that of the next.
+inline constexpr Index kSweepBlockBytes = 8 << 10;
 
 // Sums of x and of its square, or of (x - shift) * gain and its square.
 struct Moments {

@@ -17,28 +17,26 @@ ARMLET_INLINE void store(float* to, f32x4 vector) { *reinterpret_cast<unaligned_
 ARMLET_INLINE void store(void* to, u16x4 vector) { *static_cast<unaligned_u16x4*>(to) = vector; }
 ARMLET_INLINE void store(void* to, u16x8 vector) { *static_cast<unaligned_u16x8*>(to) = vector; }
 
-// A multiply-add overwrites its addend. Out-of-order cores get a fresh one more cheaply from a load port, which is
-// idle, than by a move through a vector pipe, which is not.
-template <bool InOrder, class V>
-ARMLET_INLINE V fresh_copy(const V& vector) {
-  if constexpr (InOrder) return vector;
-  return *static_cast<const volatile V*>(&vector);
+// Has the vectors loaded by this point. GCC would otherwise put each load just before its use, where it cannot join
+// its neighbour in one instruction, and where an in-order core waits for it.
+template <class V, size_t Count>
+ARMLET_INLINE void hold_all(V (&vectors)[Count]) {
+  ARMLET_UNROLLED_FOR (pair, Index{Count} / 2) hold(vectors[2 * pair], vectors[2 * pair + 1]);
 }
 
-ARMLET_INLINE float lane_of(const float* element) { return *element; }
-template <class T>
-ARMLET_INLINE uint16_t lane_of(const T* element) {
-  return element->bits;
+template <class T, size_t Count>
+ARMLET_INLINE void load_pieces(const T* from, Full<T> (&pieces)[Count]) {
+  ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = load<Full<T>>(from + p * kLanes<Full<T>, T>);
+  hold_all(pieces);
 }
 
 // Loads the first `count` lanes, at least one, and zeroes the rest.
 template <class V, class T>
 ARMLET_INLINE V load_first(const T* from, Index count) {
-  if (count >= kLanes<V, T>) return load<V>(from);
-  V vector{lane_of(from)};
+  if (ARMLET_LIKELY((count >= kLanes<V, T>))) return load<V>(from);
+  V vector = load_one<V>(from);
   ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 2)) {
-    if (lane + 1 >= count) break;
-    vector[lane + 1] = lane_of(from + lane + 1);
+    if (lane + 1 < count) vector[lane + 1] = lane_of(from + lane + 1);
   }
   return vector;
 }
@@ -47,9 +45,9 @@ template <class V, class T>
 ARMLET_INLINE void store_first(T* to, V vector, Index count) {
   if (count >= kLanes<V, T>) return store(to, vector);
   ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 1)) {
+    if (lane > 0 && lane >= count) continue;
     if constexpr (sizeof(T) == 4) to[lane] = vector[lane];
     if constexpr (sizeof(T) == 2) to[lane].bits = vector[lane];
-    if (lane + 1 >= count) break;
   }
 }
 

@@ -26,10 +26,11 @@ ARMLET_FLOAT_OPERATION(newton_factor, "frsqrts", "vrsqrts")
 #undef ARMLET_FLOAT_OPERATION
 
 ARMLET_INLINE f32x4 add_pairs(f32x4 a, f32x4 b) {
-  asm(ARMLET_BY_ARCH("faddp %0.4s, %0.4s, %1.4s", "vpadd.f32 %e0, %e0, %f0\nvpadd.f32 %f0, %e1, %f1")
-      : "+&w"(a)
-      : "w"(b));
-  return a;
+  f32x4 result;
+  asm(ARMLET_BY_ARCH("faddp %0.4s, %1.4s, %2.4s", "vpadd.f32 %e0, %e1, %f1\nvpadd.f32 %f0, %e2, %f2")
+      : ARMLET_BY_ARCH("=w", "=&w")(result)
+      : "w"(a), "w"(b));
+  return result;
 }
 
 // The estimate has 8 bits, and each step doubles them.
@@ -40,18 +41,39 @@ ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
   return root;
 }
 
+// The first lane, and zeros. GCC would clear the register first and then insert.
+template <class V, class T>
+ARMLET_INLINE V load_one(const T* from) {
+  V vector{lane_of(from)};
+#if defined(__aarch64__)
+  if constexpr (sizeof(T) == 4) asm("ldr %s0, %1" : "=w"(vector) : "m"(*from));
+  if constexpr (sizeof(T) == 2) asm("ldr %h0, %1" : "=w"(vector) : "m"(*from));
+#endif
+  return vector;
+}
+
+template <class V>
+ARMLET_INLINE void hold(V& first, V& second) {
+  V held_first = first, held_second = second;
+  asm volatile("" : "+w"(held_first), "+w"(held_second));
+  first = held_first, second = held_second;
+}
+
 // The address may lie beyond any buffer, so it is not formed in C++.
 template <Index Bytes>
 ARMLET_INLINE void prefetch(const void* address) {
-  asm volatile(ARMLET_BY_ARCH("prfm pldl1keep, [%0, %c1]", "pld [%0, #%c1]") : : "r"(address), "n"(Bytes));
+  constexpr Index kNear = ARMLET_BY_ARCH(Bytes, Bytes % 4096);  // what the instruction can add
+  asm volatile(ARMLET_BY_ARCH("prfm pldl1keep, [%0, %c1]", "pld [%0, #%c1]")
+               :
+               : "r"(reinterpret_cast<uintptr_t>(address) + (Bytes - kNear)), "n"(kNear));
 }
 
 #include "algorithms.hpp"
 
-// Any instruction that adds to its first register. Without `volatile` it could move above the feature check.
+// Any instruction that adds to its first register.
 template <uint32_t Opcode, class Sum, class V>
 ARMLET_INLINE void accumulate(Sum& sum, V a, V b) {
-  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(a), "w"(b), "n"(Opcode));
+  ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(a), "w"(b), "n"(Opcode));
 }
 
 // A 16-bit format whose instructions have the shape of FCVTL and FCVTN: they move between a vector of floats and either
@@ -135,11 +157,11 @@ struct Isa {
   };
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
-    asm volatile("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+    ARMLET_UPDATE(sum, "fmla %0.4s, %1.4s, %2.4s", "w"(a), "w"(b));
   }
   template <int Lane>
   static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x4 a) {
-    asm volatile("fmla %0.4s, %1.4s, %2.s[%c3]" : "+w"(sum) : "w"(b), "w"(a), "n"(Lane));
+    ARMLET_UPDATE(sum, "fmla %0.4s, %1.4s, %2.s[%c3]", "w"(b), "w"(a), "n"(Lane));
   }
 };
 using FusedIsa = Isa;
@@ -166,12 +188,12 @@ struct Isa {
   };
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
-    asm volatile("vmla.f32 %q0, %q1, %q2" : "+w"(sum) : "w"(a), "w"(b));
+    ARMLET_UPDATE(sum, "vmla.f32 %q0, %q1, %q2", "w"(a), "w"(b));
   }
   // A lane can only come from d0-d15, which is the "t" constraint.
   template <int Lane>
   static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x2 a) {
-    asm volatile("vmla.f32 %q0, %q1, %P2[%c3]" : "+w"(sum) : "w"(b), "t"(a), "n"(Lane));
+    ARMLET_UPDATE(sum, "vmla.f32 %q0, %q1, %P2[%c3]", "w"(b), "t"(a), "n"(Lane));
   }
   template <int Lane>
   static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x4 a) {

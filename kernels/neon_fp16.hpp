@@ -38,7 +38,7 @@ ARMLET_INLINE Halves spread_halves(f32x4 four) { return {HalfFormat::narrow(four
 using LaneHalves = u16x8;
 template <int Lane, uint32_t Opcode, class Sum, class B, class A>
 ARMLET_INLINE void accumulate_lane(Sum& sum, B b, A a) {
-  asm volatile(ARMLET_OP3("%c3") : "+w"(sum) : "w"(b), "x"(a), "n"(Opcode | (Lane >> 2) << 11 | (Lane & 3) << 20));
+  ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(b), "x"(a), "n"(Opcode | (Lane >> 2) << 11 | (Lane & 3) << 20));
 }
 template <int Lane>
 ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x8 a) {
@@ -46,7 +46,11 @@ ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x8 a) {
 }
 template <int Lane>
 ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
+#if defined(__clang__)  // whose "x" takes only whole registers
+  accumulate_lane<Lane, 0x4f800000>(sum, b, __builtin_shufflevector(a, a, 0, 1, 2, 3, -1, -1, -1, -1));
+#else
   accumulate_lane<Lane, 0x4f800000>(sum, b, a);
+#endif
 }
 ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) { return combine<0x6e401400>({a}, {b}).bits; }
 
@@ -59,12 +63,12 @@ using LaneHalves = u16x4;
 template <int Lane>
 ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x4 a) {
   constexpr uint32_t kOpcode = opcode(0, 0xf3900140) | (Lane & 2) << 4 | (Lane & 1) << 3;
-  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2") : "+w"(sum) : "w"(b), "x"(a), "n"(kOpcode));
+  ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
 }
 template <int Lane>
 ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
   constexpr uint32_t kOpcode = 0xfe000850 | (Lane & 2) << 4 | (Lane & 1) << 3;
-  asm volatile(ARMLET_OP3_OF("%c3", "%e0", "%P1", "%P2") : "+w"(sum) : "w"(b), "x"(a), "n"(kOpcode));
+  ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%P1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
 }
 ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) {
   return add({shuffle<0, 2, 4, 6, 8, 10, 12, 14>(a, b)}, {shuffle<1, 3, 5, 7, 9, 11, 13, 15>(a, b)}).bits;
@@ -97,7 +101,6 @@ struct FmlaOps : TileDefaults, Operands<Half, LaneHalves, u16x8> {
 // Each lane takes an eighth of a block of K, which is short enough to need no intervals.
 struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
   using Sum = u16x8;
-  static constexpr Index kUnit = 8, kStep = 8;
 
   template <int Step>
   static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 b, u16x8 a) {
@@ -118,7 +121,6 @@ struct FmlalOps : FloatSums<HalfFormat>, Operands<Half, u16x4, u16x4> {
 };
 
 struct FmlalDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
-  static constexpr Index kUnit = 8, kStep = 8;
   template <int Step>
   static ARMLET_INLINE void multiply_add(f32x4& sum, u16x8 b, u16x8 a) {
     fmlal<0>(sum, b, a), fmlal<1>(sum, b, a);
@@ -127,11 +129,16 @@ struct FmlalDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
 
 // The same bits as widening first, since the product of two halves is exact in a float.
 struct MeasureByFmlal : StripMoments {
+  u16x8 ones = u16x8{} + 0x3C00;
+
   ARMLET_INLINE MeasureByFmlal(const SweepJob& /*job*/, Index /*at*/) {}
-  ARMLET_INLINE void operator()(u16x8 piece, Index first, Index /*count*/) {
-    const u16x8 ones = u16x8{} + 0x3C00;
-    fmlal<0>(sums[first], piece, ones), fmlal<1>(sums[first + 1], piece, ones);
-    fmlal<0>(squares[first], piece, piece), fmlal<1>(squares[first + 1], piece, piece);
+  template <size_t Count>
+  ARMLET_INLINE void operator()(const u16x8 (&pieces)[Count], Index first, Index /*count*/) {
+    ARMLET_UNROLLED_FOR (p, Index{Count}) {
+      const Index v = first + 2 * p;
+      fmlal<0>(sums[v], pieces[p], ones), fmlal<1>(sums[v + 1], pieces[p], ones);
+      fmlal<0>(squares[v], pieces[p], pieces[p]), fmlal<1>(squares[v + 1], pieces[p], pieces[p]);
+    }
   }
 };
 
@@ -154,7 +161,8 @@ struct WriteHalves {
   template <size_t Count>
   ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index first, bool clamps, Halves min, Halves max) const {
     Halves y[Count];
-    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(fresh_copy<false>(offset[first / 2 + p]));
+    const f32x4* addends = opaque(offset + 0);
+    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(addends[first / 2 + p]);
     ARMLET_UNROLLED_FOR (p, Index{Count}) fmla(y[p].bits, pieces[p], scale[first / 2 + p]);
     if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
     ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = y[p].bits;
@@ -167,19 +175,20 @@ struct Recipe : FusedRecipe<Half> {
 
   static constexpr GemmKernels gemm() {
     GemmKernels kernels = FusedRecipe<Half>::gemm();
-    kernels.halves = &kTileSet<FmlaOps, Sizes, Isa::InOrder>;
-    kernels.half_dots = &kTileSet<FmlaDotOps, Isa::DotSizes>;
-    kernels.finish_halves = Finisher<FusedIsa, HalfFormat, HalfFormat>::run;
     if constexpr (HasFhm) {
-      kernels.native = &kTileSet<FmlalOps, Sizes>;
-      kernels.native_dots = &kTileSet<FmlalDotOps, Isa::DotSizes>;
+      kernels.set_from(kTByT, kTileSet<FmlalOps, Sizes>, kTileSet<FmlalOps, Sizes>,
+                       kTileSet<FmlalDotOps, Isa::DotSizes>);
     }
+    constexpr const TileSet& kHalves = kTileSet<FmlaOps, Sizes, Isa::InOrder>;
+    kernels.set_from(kHalfSums, kHalves, kHalves, kTileSet<FmlaDotOps, Isa::DotSizes>);
+    kernels.finish_halves = Finisher<FusedIsa, HalfFormat, HalfFormat>::run;
     return kernels;
   }
 
   static constexpr NormKernels norm() {
     NormKernels kernels = FusedRecipe<Half>::norm();
     kernels.measure = sweep<Half, Measure, Skip>;
+    kernels.scaling = scaling<true>;
     kernels.half_writers = {sweep<Half, Skip, WriteHalves>, sweep<Half, Measure, WriteHalves>};
     return kernels;
   }

@@ -42,11 +42,6 @@ struct StripMoments {
   }
 };
 
-template <class Format>
-ARMLET_INLINE f32x4 widen_part(Full<typename Format::T> piece, Index part) {
-  return part ? Format::template widen<1>(piece) : Format::template widen<0>(piece);
-}
-
 template <class Isa, class Format, bool Shifted>
 struct MeasureFloats : StripMoments {
   StripVectors shift, gain;
@@ -59,17 +54,21 @@ struct MeasureFloats : StripMoments {
   }
 
   // Lanes beyond `count` are zero.
-  ARMLET_INLINE void operator()(Full<typename Format::T> piece, Index first, Index count) {
-    ARMLET_UNROLLED_FOR (part, 4 / kBytes<typename Format::T>) {
-      const Index v = first + part;
-      f32x4 x = widen_part<Format>(piece, part);
-      if constexpr (Shifted) {
-        x = multiply(subtract(x, shift[v]), gain[v]);
-        if (count < 4 * (part + 1)) x = keep_first<float>(x, larger(0, count - 4 * part));
-      }
-      sums[v] = add(sums[v], x);
-      Isa::multiply_add(squares[v], x, x);
+  template <size_t Count>
+  ARMLET_INLINE void operator()(const Full<typename Format::T> (&pieces)[Count], Index first, Index count) {
+    constexpr Index kParts = 4 / kBytes<typename Format::T>, kVectors = Count * kParts;
+    f32x4 x[size_t{kVectors}];
+    ARMLET_UNROLLED_FOR (v, kVectors) x[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
+    if constexpr (Shifted) {
+      ARMLET_UNROLLED_FOR (v, kVectors) x[v] = subtract(x[v], shift[first + v]);
+      hold_all(x);
+      ARMLET_UNROLLED_FOR (v, kVectors) x[v] = multiply(x[v], gain[first + v]);
+      ARMLET_UNROLLED_FOR (v, kVectors)
+        x[v] = count < 4 * (v + 1) ? keep_first<float>(x[v], larger(0, count - 4 * v)) : x[v];
+      hold_all(x);
     }
+    ARMLET_UNROLLED_FOR (v, kVectors) Isa::multiply_add(squares[first + v], x[v], x[v]);
+    ARMLET_UNROLLED_FOR (v, kVectors) sums[first + v] = add(sums[first + v], x[v]);
   }
 };
 
@@ -91,12 +90,16 @@ struct WriteFloats {
   template <size_t Count>
   ARMLET_INLINE void operator()(Piece (&pieces)[Count], Index first, bool clamps, f32x4 min, f32x4 max) const {
     f32x4 y[Count * kParts];
-    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = fresh_copy<InOrder>(offset[first + v]);
-    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) {
-      f32x4 x = widen_part<Format>(pieces[v / kParts], v % kParts);
-      if constexpr (Shifted) x = subtract(x, shift[first + v]);
-      Isa::multiply_add(y[v], x, scale[first + v]);
+    const f32x4* addends = InOrder ? offset : opaque(offset + 0);
+    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = addends[first + v];
+    hold_all(y);
+    f32x4 x[Count * kParts];
+    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) x[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
+    if constexpr (Shifted) {
+      ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) x[v] = subtract(x[v], shift[first + v]);
+      hold_all(x);
     }
+    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) Isa::multiply_add(y[v], x[v], scale[first + v]);
     if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
     ARMLET_UNROLLED_FOR (p, Index{Count}) {
       if constexpr (kParts == 1) pieces[p] = y[p];
@@ -118,7 +121,8 @@ ARMLET_KERNEL void sweep(const SweepJob& job) {
   constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
   constexpr Index kPieceLanes = kLanes<Piece, T>, kPieces = kStripLanes / kPieceLanes;
   const auto min = Write::spread(splat(job.clamp.min)), max = Write::spread(splat(job.clamp.max));
-  const bool clamps = job.clamp.active;
+  constexpr Index kTogether = kPieces * kVectorRegisters / 32;
+  const bool clamps = job.clamp.active, side_by_side = job.row_stride > kStripLanes;
   const Index stride = job.row_stride, tail_lanes = job.tail_lanes;
 
   for (Index strip = 0; strip < job.strips; ++strip) {
@@ -130,30 +134,40 @@ ARMLET_KERNEL void sweep(const SweepJob& job) {
     [[maybe_unused]] Measure measure(job, at);
     [[maybe_unused]] const Write write(job, at, addends);
 
-    for (Index row = job.rows; row > 0; --row, measured += stride, x += stride, y += stride) {
-      Piece pieces[size_t{kPieces}];
-      if constexpr (kWrites) {
-        ARMLET_UNROLLED_FOR (p, kPieces) pieces[p] = load<Piece>(x + p * kPieceLanes);
-        prefetch<kPrefetchSweep>(x);
-        write(pieces, 0, clamps, min, max);
-        ARMLET_UNROLLED_FOR (p, kPieces) store(y + p * kPieceLanes, pieces[p]);
+    ARMLET_ROLLED for (Index row = job.rows; row > 0; --row) {
+      ARMLET_UNROLLED_FOR (group, kPieces / kTogether) {
+        const Index lane = group * kTogether * kPieceLanes;
+        Piece written[size_t{kTogether}], pieces[size_t{kTogether}];
+        if constexpr (kWrites) load_pieces(x + lane, written);
+        if constexpr (kMeasures && kVectorRegisters > 16) load_pieces(measured + lane, pieces);
+        if constexpr (kWrites) write(written, lane / 4, clamps, min, max);
+        if constexpr (kMeasures && kVectorRegisters == 16) load_pieces(measured + lane, pieces);
+        if constexpr (kMeasures) measure(pieces, lane / 4, kStripLanes);
+        ARMLET_UNROLLED_FOR (p, kWrites ? kTogether : 0) store(y + lane + p * kPieceLanes, written[p]);
       }
-      if constexpr (kMeasures) {
-        ARMLET_UNROLLED_FOR (p, kPieces) pieces[p] = load<Piece>(measured + p * kPieceLanes);
-        prefetch<kPrefetchSweep>(measured);
-        ARMLET_UNROLLED_FOR (p, kPieces) measure(pieces[p], p * kPieceLanes / 4, kPieceLanes);
+      if (ARMLET_UNLIKELY(side_by_side)) {
+        if (kWrites) prefetch<kSweepBlockBytes>(x);
+        if (kMeasures) prefetch<kSweepBlockBytes>(measured);
+      } else {
+        if (kWrites) prefetch<kPrefetchSweep>(x);
+        if (kMeasures) prefetch<kPrefetchSweep>(measured);
       }
+      if (kWrites) x = opaque(x + stride), y = opaque(y + stride);
+      if (kMeasures) measured = opaque(measured + stride);
     }
-    for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
+    ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
       ARMLET_UNROLLED_FOR (p, kPieces) {
         const Index lane = p * kPieceLanes, count = tail_lanes - lane;
-        if (p > 0 && count <= 0) break;
+        if (p > 0 && count <= 0) continue;
         if constexpr (kWrites) {
           Piece piece[1] = {load_first<Piece>(x + lane, count)};
           write(piece, lane / 4, clamps, min, max);
           store_first(y + lane, piece[0], count);
         }
-        if constexpr (kMeasures) measure(load_first<Piece>(measured + lane, count), lane / 4, count);
+        if constexpr (kMeasures) {
+          const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
+          measure(piece, lane / 4, count);
+        }
       }
     }
     if constexpr (kMeasures) measure.add_to_totals(job.moments, at, job.period);

@@ -42,6 +42,14 @@ ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
   return root;
 }
 
+template <class V, class T>
+ARMLET_INLINE V load_one(const T* from) {
+  return V{lane_of(from)};
+}
+
+template <class V>
+ARMLET_INLINE void hold(V& /*first*/, V& /*second*/) {}
+
 template <Index Bytes>
 ARMLET_INLINE void prefetch(const void* /*address*/) {}
 

@@ -12,25 +12,25 @@ struct WideningRecipe {
   static constexpr Sweep kWriter = sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Format, false>, Skip>,
                                          WriteFloats<Isa, Format, false, InOrder>>;
 
-  static constexpr GemmKernels float_gemm() {
+  static constexpr const TileSet& kFloats =
+      kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::Sizes, typename Isa::InOrder>;
+
+  // Widening is the tiles for float x T, which fix the layout of packed weights.
+  template <class Widening = WideningOps<Lanes, Format>, class Sizes = typename Isa::WideningSizes,
+            class DotFormat = Format>
+  static constexpr GemmKernels gemm() {
     GemmKernels kernels{};
-    kernels.floats = &kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::Sizes, typename Isa::InOrder>;
-    kernels.float_dots = &kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>;
-    kernels.copy = convert_matrix<FloatFormat, FloatFormat>;
+    kernels.set_from(kFloatByFloat, kFloats, kFloats,
+                     kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>);
+    kernels.copy = kernels.copy_weights = kernels.pack = convert_matrix<FloatFormat, FloatFormat>;
     kernels.widen = kernels.unpack = convert_matrix<Format, FloatFormat>;
     kernels.narrow = convert_matrix<FloatFormat, Format>;
-    kernels.copy_weights = kernels.pack = kernels.copy;
     kernels.finish = Finisher<Isa, FloatFormat, Format>::run;
-    if constexpr (sizeof(T) == 2) kernels.copy_weights = kernels.pack = Interleave<T, 1>::run;
-    return kernels;
-  }
-
-  static constexpr GemmKernels gemm() {
-    GemmKernels kernels = float_gemm();
-    kernels.widening = kernels.floats, kernels.widening_dots = kernels.float_dots;
     if constexpr (sizeof(T) == 2) {
-      kernels.widening = &kTileSet<WideningOps<Lanes, Format>, typename Isa::WideningSizes>;
-      kernels.widening_dots = &kTileSet<WideningDotOps<Isa, Format>, typename Isa::DotSizes>;
+      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, Sizes>,
+                       kTileSet<WideningDotOps<Isa, DotFormat>, typename Isa::DotSizes>);
+      kernels.copy_weights = Interleave<T, 1>::run, kernels.pack = Interleave<T, Widening::kUnit>::run;
+      if constexpr (Widening::kUnit > 1) kernels.unpack = Unpack<Widening>::run;
     }
     return kernels;
   }
@@ -44,7 +44,7 @@ struct WideningRecipe {
     kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
     kernels.writers[0] = {kWriter<false, false>, kWriter<true, false>};
     kernels.writers[1] = {kWriter<false, kInOrder>, kWriter<true, kInOrder>};
-    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling;
+    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<false>;
     return kernels;
   }
 

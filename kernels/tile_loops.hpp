@@ -1,86 +1,148 @@
-// The loop over K that feeds a tile of sums, in its two schedules. Both add in the same order. Part of algorithms.hpp.
+// The loops over K that feed a tile of sums. Part of algorithms.hpp.
 
-// How far ahead of the loads a prefetch runs: b streams from memory, while the rows of a are mostly in the L2 cache.
-inline constexpr Index kPrefetchB = 12 * kCacheLine, kPrefetchA = 2 * kCacheLine;
+// How far ahead of the loads a prefetch runs. The rows of a are mostly in the L2 cache, while b streams from memory.
+// The columns of a dot tile are often short and adjacent, so there the prefetch must clear all four.
+inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
 
-// A tile's registers, and its place in a and b.
+// A tile's sums, and its place in a and b.
 template <class Ops, int Rows, int Vectors>
-struct Accumulator {
+struct TileState {
   using A = typename Ops::A;
   using B = typename Ops::B;
   using AVector = typename Ops::AVector;
+  using BVector = decltype(Ops::template load_b<0>(nullptr));
   static constexpr Index kHeight = divide_up(Rows, Ops::kRowsPerA), kWidth = Vectors * Ops::kSumsPerVector;
   static constexpr Index kChunk = kLanes<AVector, A> / Ops::kRowsPerA;  // K values in a register of a
-  static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
   static constexpr Index kStreams = Ops::kDots ? kWidth : 1;
 
   typename Ops::Sum sums[size_t{kHeight}][size_t{kWidth}];
-  AVector a[size_t{kHeight}];
   const A* a_at[size_t{kHeight}];
   const B* b_at[size_t{kStreams}];
   Index b_stride, b_last;  // b_last is the offset of the last vector
+};
 
-  [[nodiscard]] ARMLET_INLINE const B* b_address(Index column) const {
-    if constexpr (Ops::kDots) return b_at[column];
-    constexpr Index kPerVector = Ops::kVectorCols * Ops::kUnit;
+// Outer products: each step multiplies a row of b by one lane from each row of a.
+// This is the schedule for out-of-order cores, which find a good order by themselves.
+template <class Ops, int Rows, int Vectors>
+struct OuterLoop : TileState<Ops, Rows, Vectors> {
+  using State = TileState<Ops, Rows, Vectors>;
+  using State::kChunk, State::kHeight, State::kWidth, State::a_at, State::b_at, State::sums;
+  static constexpr bool kInOrder = false;
+  static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
+  static constexpr Index kPerVector = Ops::kVectorCols * Ops::kUnit;  // elements of b
+  static constexpr Index kSpareRegisters = kVectorRegisters - (kWidth + 1) * kHeight - 1;
+  static constexpr Index kLoadedTogether = kSpareRegisters >= kWidth                 ? kWidth
+                                           : kSpareRegisters >= 2 && kWidth % 2 == 0 ? 2
+                                                                                     : 1;
+
+  typename Ops::AVector a[size_t{kHeight}];
+
+  [[nodiscard]] ARMLET_INLINE Index b_offset(Index column) const {
     const Index vector = column / Ops::kSumsPerVector, part = column % Ops::kSumsPerVector;
-    const bool moves = Vectors > 1 && vector == Vectors - 1;
-    return b_at[0] + (moves ? b_last : vector * kPerVector) + part * (kPerVector / Ops::kSumsPerVector);
+    return (Vectors > 1 && vector == Vectors - 1 ? this->b_last : vector * kPerVector) +
+           part * (kPerVector / Ops::kSumsPerVector);
   }
 
   // Prefetches once for each cache line that the units of a packed panel cover.
   ARMLET_INLINE void prefetch_b(Index unit) const {
-    constexpr Index kUnitBytes = (Ops::kDots ? 1 : Vectors * Ops::kVectorCols) * Ops::kUnit * kBytes<B>;
-    if (unit % larger(1, kCacheLine / kUnitBytes) != 0) return;
-    ARMLET_UNROLLED_FOR (stream, kStreams) prefetch<kPrefetchB>(b_at[stream]);
+    if (unit % larger(1, kCacheLine / (Vectors * kPerVector * kBytes<typename Ops::B>)) == 0)
+      prefetch<kPrefetchB>(b_at[0]);
   }
 
   template <int Step, int End>
   ARMLET_INLINE void multiply_steps() {
-    ARMLET_UNROLLED_FOR (column, kWidth) {
-      const auto b = Ops::template load_b<Step % kStepsPerUnit>(b_address(column));
-      ARMLET_UNROLLED_FOR (row, kHeight) Ops::template multiply_add<Step>(sums[row][column], b, a[row]);
+    ARMLET_UNROLLED_FOR (group, kWidth / kLoadedTogether) {
+      const Index first = group * kLoadedTogether;
+      typename State::BVector b[size_t{kLoadedTogether}];
+      ARMLET_UNROLLED_FOR (i, kLoadedTogether)
+        b[i] = Ops::template load_b<Step % kStepsPerUnit>(b_at[0] + b_offset(first + i));
+      hold_all(b);
+      decltype(Ops::widen_b(b[0])) wide[size_t{kLoadedTogether}];
+      ARMLET_UNROLLED_FOR (i, kLoadedTogether) wide[i] = Ops::widen_b(b[i]);
+      ARMLET_UNROLLED_FOR (i, kLoadedTogether) {
+        ARMLET_UNROLLED_FOR (row, kHeight) Ops::template multiply_add<Step>(sums[row][first + i], wide[i], a[row]);
+      }
     }
     if constexpr ((Step + 1) % kStepsPerUnit == 0) {
       prefetch_b(Step / kStepsPerUnit);
-      ARMLET_UNROLLED_FOR (stream, kStreams) b_at[stream] += Ops::kDots ? kChunk : b_stride;
+      b_at[0] = opaque(b_at[0] + this->b_stride);
     }
     if constexpr (Step + 1 < End) multiply_steps<Step + 1, End>();
   }
 
   ARMLET_INLINE void multiply_chunks(Index chunks) {
-    for (; chunks > 0; --chunks) {
-      ARMLET_UNROLLED_FOR (row, kHeight) a[row] = load<AVector>(a_at[row]), a_at[row] += kLanes<AVector, A>;
+    using AVector = typename Ops::AVector;
+    ARMLET_ROLLED for (; chunks > 0; --chunks) {
+      ARMLET_UNROLLED_FOR (row, kHeight) {
+        a[row] = load<AVector>(a_at[row]);
+        a_at[row] = opaque(a_at[row] + kLanes<AVector, typename Ops::A>);
+      }
       multiply_steps<0, kSteps>();
     }
   }
 
   // The last K values, fewer than a chunk. No load goes beyond the end of a row.
   ARMLET_INLINE void multiply_rest(Index rest) {
-    if constexpr (Ops::kDots) {
-      if (rest == 0) return;
-      // The last chunk moves back over values that are already summed. Masking both sides avoids 0 * infinity.
-      ARMLET_UNROLLED_FOR (row, kHeight) a[row] = keep_last<A>(load<AVector>(a_at[row] + rest - kChunk), rest);
-      ARMLET_UNROLLED_FOR (column, kWidth) {
-        const auto b = Ops::template load_b<0>(b_at[column] + rest - kChunk);
-        const auto kept = keep_last<A>(b, rest);
-        ARMLET_UNROLLED_FOR (row, kHeight) Ops::template multiply_add<0>(sums[row][column], kept, a[row]);
-      }
-    } else if constexpr (Ops::kRowsPerA == 1) {
-      for (; rest > 0; rest -= Ops::kUnit) {
+    if constexpr (Ops::kRowsPerA == 1) {  // interleaved rows are padded instead
+      ARMLET_ROLLED for (; rest > 0; rest -= Ops::kUnit) {
         const Index count = Ops::kUnit == 1 ? 1 : smaller(rest, Ops::kUnit);
-        ARMLET_UNROLLED_FOR (row, kHeight) a[row] = load_first<AVector>(a_at[row], count), a_at[row] += count;
+        ARMLET_UNROLLED_FOR (row, kHeight) {
+          a[row] = load_first<typename Ops::AVector>(a_at[row], count);
+          a_at[row] = opaque(a_at[row] + count);
+        }
         multiply_steps<0, kStepsPerUnit>();
       }
     }
   }
 };
 
-// The schedule for out-of-order cores, which find a good order by themselves.
-struct AnyOrder {
+// Dot products: each step multiplies a chunk of each row of a by a chunk of each column of b, lane by lane.
+template <class Ops, int Rows, int Vectors>
+struct DotLoop : TileState<Ops, Rows, Vectors> {
+  using State = TileState<Ops, Rows, Vectors>;
+  using State::kChunk, State::kWidth, State::a_at, State::b_at, State::sums;
   static constexpr bool kInOrder = false;
-  template <class Tile>
-  static ARMLET_INLINE void multiply_chunks(Tile& tile, Index chunks) {
-    tile.multiply_chunks(chunks);
+
+  // With `rest` lanes, the chunk moves back over values that are already summed. Masking both sides of those avoids
+  // 0 * infinity.
+  template <Index Chunks, bool Masked = false>
+  ARMLET_INLINE void multiply(Index rest = kChunk) {
+    typename Ops::AVector a[size_t{Rows}][size_t{Chunks}];
+    ARMLET_UNROLLED_FOR (row, Rows) {
+      ARMLET_UNROLLED_FOR (i, Chunks) a[row][i] = load<typename Ops::AVector>(a_at[row] + (i - 1) * kChunk + rest);
+      if (Masked) a[row][0] = keep_last<typename Ops::A>(a[row][0], rest);
+      hold_all(a[row]), a_at[row] += Chunks * kChunk;
+    }
+    constexpr Index kTogether = kVectorRegisters >= (kWidth + Chunks) * Rows + kWidth * Chunks + 2 ? kWidth : 1;
+    ARMLET_UNROLLED_FOR (group, kWidth / kTogether) {
+      typename State::BVector b[size_t{kTogether * Chunks}];
+      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) {
+        b[i] = Ops::template load_b<0>(b_at[group * kTogether + i / Chunks] + (i % Chunks - 1) * kChunk + rest);
+        if (Masked) b[i] = keep_last<typename Ops::B>(b[i], rest);
+      }
+      hold_all(b);
+      decltype(Ops::widen_b(b[0])) wide[size_t{kTogether * Chunks}];
+      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) wide[i] = Ops::widen_b(b[i % kTogether * Chunks + i / kTogether]);
+      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) {
+        ARMLET_UNROLLED_FOR (row, Rows) {
+          Ops::template multiply_add<0>(sums[row][group * kTogether + i % kTogether], wide[i], a[row][i / kTogether]);
+        }
+      }
+    }
+    ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] += Chunks * kChunk;
+  }
+
+  ARMLET_INLINE void multiply_chunks(Index chunks) {
+    // Four chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
+    constexpr Index kPair = kVectorRegisters / 16;
+    ARMLET_ROLLED for (; chunks >= 4; chunks -= 4) {
+      ARMLET_UNROLLED_FOR (i, 4 / kPair) multiply<kPair>();
+      ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column] = opaque(b_at[column]));
+    }
+    ARMLET_ROLLED for (; chunks > 0; --chunks) multiply<1>();
+  }
+
+  ARMLET_INLINE void multiply_rest(Index rest) {
+    if (rest > 0) multiply<1, true>(rest);
   }
 };

@@ -14,19 +14,18 @@ struct Operands {
   static ARMLET_INLINE BRegister load_b(const T* from) {
     return load<BRegister>(from);
   }
+  static ARMLET_INLINE BRegister widen_b(BRegister b) { return b; }
 };
 
 // float x Format, widening b in registers.
-template <class Isa, class Format>
-struct WideningOps : FloatSums<Format> {
+template <class Format, class ARegister>
+struct WidenedOperands : Operands<typename Format::T, ARegister, Four<typename Format::T>> {
   using A = float;
-  using B = typename Format::T;
-  using AVector = typename Isa::LaneVector;
+  static ARMLET_INLINE f32x4 widen_b(Four<typename Format::T> b) { return Format::widen(b); }
+};
 
-  template <int Step>
-  static ARMLET_INLINE f32x4 load_b(const B* from) {
-    return Format::widen(load<Four<B>>(from));
-  }
+template <class Isa, class Format>
+struct WideningOps : FloatSums<Format>, WidenedOperands<Format, typename Isa::LaneVector> {
   template <int Step, class V>
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 b, V a) {
     Isa::template multiply_add_lane<Step>(sum, b, a);
@@ -34,16 +33,7 @@ struct WideningOps : FloatSums<Format> {
 };
 
 template <class Isa, class Format>
-struct WideningDotOps : DotSums<Format> {
-  using A = float;
-  using B = typename Format::T;
-  using AVector = f32x4;
-  static constexpr Index kUnit = 4, kStep = 4;
-
-  template <int Step>
-  static ARMLET_INLINE f32x4 load_b(const B* from) {
-    return Format::widen(load<Four<B>>(from));
-  }
+struct WideningDotOps : DotSums<Format>, WidenedOperands<Format, f32x4> {
   template <int Step>
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 b, f32x4 a) {
     Isa::multiply_add(sum, b, a);
@@ -64,14 +54,18 @@ constexpr Tile largest_tile_within() {
   } else if constexpr (!has_digit(kHeights, Rows)) {
     return largest_tile_within<Ops, Sizes, InOrder, Rows - 1, Vectors>();
   } else {
-    using Schedule = std::conditional_t<InOrder::suits(Rows, Vectors), InOrder, AnyOrder>;
-    return {{TileKernel<Ops, Rows, Vectors, AnyOrder>::run, TileKernel<Ops, Rows, Vectors, Schedule>::run},
+    using Loop = std::conditional_t<Ops::kDots, DotLoop<Ops, Rows, Vectors>, OuterLoop<Ops, Rows, Vectors>>;
+    using InOrderLoop =
+        std::conditional_t<InOrder::suits(Rows, Vectors), typename InOrder::template Loop<Ops, Rows, Vectors>, Loop>;
+    return {{TileKernel<Ops, Rows, Vectors, Loop>::run, TileKernel<Ops, Rows, Vectors, InOrderLoop>::run},
             Rows,
             Vectors * Ops::kVectorCols};
   }
 }
 
 struct NoInOrderSchedule {
+  template <class Ops, int Rows, int Vectors>
+  using Loop = void;
   static constexpr bool suits(int /*rows*/, int /*vectors*/) { return false; }
 };
 
@@ -81,7 +75,7 @@ constexpr TileSet make_tile_set(std::integer_sequence<int, Cells...> /*cells*/) 
   TileSet set{};
   set.a = type_of<typename Ops::A>, set.b = type_of<typename Ops::B>;
   set.sums = Ops::kSums, set.narrow = type_of<typename Ops::Narrow::T>;
-  set.a_rows = Ops::kRowsPerA, set.unit = Ops::kDots ? 1 : Ops::kUnit, set.dots = Ops::kDots;
+  set.a_rows = Ops::kRowsPerA, set.unit = Ops::kUnit, set.dots = Ops::kDots;
   set.vector_shift = __builtin_ctz(Ops::kVectorCols), set.rows = kLargest.rows, set.cols = kLargest.cols;
   ((set.within[Cells / kMaxTileVectors][Cells % kMaxTileVectors] =
         largest_tile_within<Ops, Sizes, InOrder, Cells / kMaxTileVectors + 1, Cells % kMaxTileVectors + 1>()),

@@ -15,11 +15,13 @@
 #endif
 #define ARMLET_KERNEL ARMLET_TARGET __attribute__((noinline))
 
-// Unrolling is what lets an array of vectors live in registers.
+// Unrolling is what lets an array of vectors live in registers. Unrolling any other loop only adds code.
 #if defined(__clang__)
 #define ARMLET_UNROLL _Pragma("unroll")
+#define ARMLET_ROLLED _Pragma("nounroll")
 #else
 #define ARMLET_UNROLL _Pragma("GCC unroll 16")
+#define ARMLET_ROLLED _Pragma("GCC unroll 1")
 #endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ARMLET_UNROLLED_FOR(i, count) ARMLET_UNROLL for (Index i = 0, i##_end = (count); i < i##_end; ++i)
@@ -53,7 +55,24 @@ using Four = std::conditional_t<std::is_same_v<T, float>, f32x4, u16x4>;
 template <class V, class T>
 inline constexpr Index kLanes = kBytes<V> / kBytes<T>;
 
+ARMLET_FORCE_INLINE float lane_of(const float* element) { return *element; }
+template <class T>
+ARMLET_FORCE_INLINE uint16_t lane_of(const T* element) {
+  return element->bits;
+}
+
 inline constexpr Index kCacheLine = 64;
+inline constexpr Index kVectorRegisters = ARMLET_BIT(__aarch64__) ? 32 : 16;
+
+// Hides where a value came from. The compiler then steps a pointer as written, instead of deriving more of them than
+// there are registers, and keeps a computation at its place in a schedule.
+// What an opaque pointer points to is loaded anew each time. That is how a multiply-add gets a fresh copy of the addend
+// that it overwrites: on an out-of-order core a load port is idle, and the vector pipe that a move takes is not.
+template <class T>
+ARMLET_FORCE_INLINE T opaque(T value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
 
 // A window onto this table is a mask for the first or the last bytes of a vector.
 inline constexpr uint16_t kMaskTable[24] = {0,      0,      0,      0,      0,      0,      0,      0,

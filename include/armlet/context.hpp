@@ -57,8 +57,8 @@ struct Context {
 struct Packed {
   ARMLET_MOVE_ONLY(Packed);
   Memory memory;
-  armlet_matrix matrix{};  // its strides count only when panel_cols is 0
-  size_t panel_cols = 0;
+  armlet_matrix matrix{};
+  ptrdiff_t panel_cols = 0, vector_cols = 0, unit = 0;  // panel_cols is 0 if the matrix is a plain one
   int side = ARMLET_LEFT;
   Variant variant = Variant::automatic;
 };
