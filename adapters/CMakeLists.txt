@@ -13,7 +13,7 @@ if(APPLE)
 else()
   set_target_properties(armlet_blas PROPERTIES INSTALL_RPATH $ORIGIN)
   target_link_options(armlet_blas PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/blas.map
-    LINKER:--gc-sections)
+    LINKER:--gc-sections,--as-needed)
 endif()
 
 if(ARMLET_INSTALL)

@@ -22,7 +22,6 @@ if(NOT TARGET armlet::blas)
   return()
 endif()
 add_adapter_test(Blas blas_test.cpp armlet::blas GTest::gtest_main)
-set_tests_properties(Adapters.Blas PROPERTIES LABELS threads)
 
 # Debian's libblas-test holds netlib's testers.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

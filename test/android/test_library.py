@@ -80,9 +80,11 @@ class BuildAndroid(StandInCase):
         self.assertNotIn("/usr/include/fp16", headers)
 
     def test_a_failed_audit_leaves_no_tree(self):
-        newer = "-DCMAKE_CXX_FLAGS=-march=armv8.2-a", "-DCMAKE_C_FLAGS=-march=armv8.2-a", "-DARMLET_NO_NEON=ON"
-        output = self.build_android("--output", self.folder / "bad", "arm64-v8a", *newer, succeeds=False)
-        self.assertIn("LSE instruction in", output)
+        planted = self.folder / "planted.h"
+        planted.write_text('__attribute__((constructor)) static void planted(void) { __asm__(".inst 0xb8e10000"); }')
+        options = f"-DCMAKE_C_FLAGS=-include {planted}", "-DARMLET_NO_NEON=ON"
+        output = self.build_android("--output", self.folder / "bad", "arm64-v8a", *options, succeeds=False)
+        self.assertIn("LSE instruction in planted", output)
         self.assertFalse((self.folder / "bad").exists())
 
     def test_a_bad_argument_and_a_missing_ndk_are_explained(self):
