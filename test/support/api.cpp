@@ -1,6 +1,7 @@
 #include "api.hpp"
 
 #include <armlet/armlet.hpp>
+#include <armlet/pthreadpool.hpp>
 
 namespace test {
 namespace {
@@ -113,6 +114,7 @@ bool built(Variant variant, Type type) { return armlet::is_built(variant, type);
 bool available(Variant variant, Type type) { return armlet::is_available(variant, type); }
 Variant selected(Type type) { return armlet::selected_variant(type); }
 armlet::Features features() { return armlet::features(); }
+armlet::Executor executor_of(pthreadpool* pool) { return armlet::executor(pool); }
 size_t scratch_size(size_t threads) { return armlet::scratch_size(threads); }
 size_t dispatch_report(char* text, size_t capacity) { return armlet::dispatch_report(text, capacity); }
 

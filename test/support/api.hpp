@@ -6,6 +6,8 @@
 #include <armlet/matrix.hpp>
 #include <armlet/status.hpp>
 
+struct pthreadpool;
+
 namespace test {
 
 using armlet::Accumulate, armlet::Context, armlet::GemmOptions, armlet::Layout, armlet::NormOptions, armlet::NormShape,
@@ -52,6 +54,7 @@ bool built(Variant variant, Type type);
 bool available(Variant variant, Type type);
 Variant selected(Type type);
 armlet::Features features();
+armlet::Executor executor_of(pthreadpool* pool);
 size_t scratch_size(size_t threads);
 size_t dispatch_report(char* text, size_t capacity);
 

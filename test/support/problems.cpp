@@ -113,6 +113,18 @@ Product::Product(const ProductSpec& shape, Variant variant)
 
 void Product::use_biases() { options.row_bias = row_bias.floats(), options.col_bias = col_bias.floats(); }
 
+void Product::use_outer_product() {
+  a.generate([&](size_t i) { return i / spec.k % 7 + 1; });
+  b.generate([&](size_t i) { return i % spec.n % 5 + 1; });
+}
+
+AssertionResult Product::holds_outer_product() const {
+  std::vector<double> expected(spec.m * spec.n);
+  for (size_t i = 0; i < expected.size(); ++i)
+    expected[i] = double((i / spec.n % 7 + 1) * (i % spec.n % 5 + 1) * spec.k);
+  return all_near(c.values(), expected) << describe();
+}
+
 void Product::randomise_epilogue() {
   if (one_in(3)) options.row_bias = row_bias.floats();
   if (one_in(2)) options.col_bias = col_bias.floats();
@@ -153,6 +165,10 @@ AssertionResult Product::holds_result(const std::vector<double>& before) const {
   // Below the normal range of Half, a rounding costs up to 2^-25 however small the value.
   const double underflow =
       0x1p-25 * ((spec.types.c == Type::f16) + half_sums * std::abs(options.alpha) * double(spec.k));
+  // The roundings of a sum of equal terms all lean one way, so only the worst-case bound holds for it.
+  const bool repeats = a.view.col_stride == 0 && b.view.row_stride == 0;
+  const double sum_error = std::max(half_sums ? half_sum_error : 2e-6,
+                                    repeats ? double(spec.k) * ulp_of(half_sums ? Type::f16 : Type::f32) / 2 : 0);
   const std::vector<double> left = a.values(), right = b.values(), result = c.values();
   for (size_t i = 0; i < result.size(); ++i) {
     const size_t col = i % spec.n, line = i / spec.n, first_right = line / spec.m * spec.k * spec.n + col;
@@ -166,8 +182,7 @@ AssertionResult Product::holds_result(const std::vector<double>& before) const {
                               optional(options.row_bias, line % spec.m, 0), optional(options.col_bias, col, 0)})
       sum += term, magnitude += std::abs(term);
     const double expected = clamp(sum, options);
-    const double bound =
-        ulp_of(spec.types.c) * std::abs(expected) + (half_sums ? half_sum_error : 2e-6) * magnitude + underflow;
+    const double bound = ulp_of(spec.types.c) * std::abs(expected) + sum_error * magnitude + underflow;
     if (!near(result[i], expected, bound)) {
       return AssertionFailure() << "c[" << line / spec.m << "](" << line % spec.m << ", " << col << ") is " << result[i]
                                 << ", not within " << bound << " of " << expected << describe();

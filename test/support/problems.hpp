@@ -32,6 +32,9 @@ class Product {
   Product(const ProductSpec& shape, Variant variant);
 
   void use_biases();
+  // Fills a and b so that the result needs no reference product: for problems that are slow under an emulator.
+  void use_outer_product();
+  [[nodiscard]] testing::AssertionResult holds_outer_product() const;
   // Picks alpha, beta, the biases and the clamp at random.
   void randomise_epilogue();
 
@@ -42,14 +45,14 @@ class Product {
   // As is_right, for one run that has been made on a c that held `before`.
   [[nodiscard]] testing::AssertionResult holds_result(const std::vector<double>& before) const;
 
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] const Tensor& result() const { return c; }
+
   ProductSpec spec;
   Tensor a, b, c, row_bias, col_bias;
   GemmOptions options;
   bool packs_for_other_sums = false;  // gives pack the other Accumulate than gemm
   double half_sum_error = 2e-3;
-
- private:
-  [[nodiscard]] std::string describe() const;
 };
 
 inline constexpr Layout kLayouts[] = {Layout::nchw, Layout::nhwc, Layout::nc4hw4, Layout::nc8hw8};
@@ -80,6 +83,9 @@ class Normalisation {
   // The output of one channel of the first image.
   [[nodiscard]] std::vector<double> output(size_t channel) const;
 
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] const Tensor& result() const { return y; }
+
   NormShape shape;
   size_t groups;
   Tensor x, y, gamma, beta;
@@ -88,7 +94,6 @@ class Normalisation {
 
  private:
   [[nodiscard]] size_t first_of(size_t image, size_t channel) const;
-  [[nodiscard]] std::string describe() const;
 
   size_t block_;
 };

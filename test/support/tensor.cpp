@@ -14,8 +14,6 @@ namespace {
 
 std::mt19937 engine;
 
-size_t page_bytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
-
 void require(bool succeeded, const char* call) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), call);
 }
@@ -45,6 +43,7 @@ void seed_random(const char* name) {
 size_t between(size_t least, size_t most) { return least + engine() % (most - least + 1); }
 double uniform(double least, double most) { return least + (most - least) * double(engine() >> 8) * 0x1p-24; }
 
+size_t page_bytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 const char* name_of(Type type) { return type == Type::f32 ? "f32" : type == Type::f16 ? "f16" : "bf16"; }
 size_t bytes_of(Type type) { return type == Type::f32 ? 4 : 2; }
 double ulp_of(Type type) { return type == Type::f32 ? 0x1p-23 : type == Type::f16 ? 0x1p-10 : 0x1p-7; }
@@ -54,21 +53,27 @@ float widen_one(Type type, uint16_t bits) {
                            : float(__builtin_bit_cast(armlet::BFloat16, bits));
 }
 
-GuardedMemory::GuardedMemory(size_t bytes, Guard guard) : size_(bytes) {
-  const size_t page = page_bytes(), usable = (bytes + page - 1) / page * page;
-  mapped_ = usable + 2 * page;
-  void* pages = mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+Reservation::Reservation(size_t bytes) {
+  void* pages = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(pages != MAP_FAILED, "mmap");
-  pages_.reset(static_cast<unsigned char*>(pages), [length = mapped_](void* start) { munmap(start, length); });
-  data_ = pages_.get() + page;
-  require(usable == 0 || mprotect(data_, usable, PROT_READ | PROT_WRITE) == 0, "mprotect");
-  std::memset(data_, 0xFF, usable);
-  if (guard == Guard::back || (guard == Guard::either && !one_in(3))) data_ += usable - bytes;
+  pages_.reset(static_cast<unsigned char*>(pages), [bytes](void* start) { munmap(start, bytes); });
 }
 
-void GuardedMemory::make_read_only() const {
-  require(size_ == 0 || mprotect(pages_.get() + page_bytes(), mapped_ - 2 * page_bytes(), PROT_READ) == 0, "mprotect");
+void Reservation::allow(size_t offset, size_t bytes, int access) const {
+  require(bytes == 0 || mprotect(data() + offset, bytes, access) == 0, "mprotect");
 }
+
+GuardedMemory::GuardedMemory(size_t bytes, Guard guard)
+    : size_(bytes),
+      usable_((bytes + page_bytes() - 1) / page_bytes() * page_bytes()),
+      pages_(usable_ + 2 * page_bytes()),
+      data_(pages_.data() + page_bytes()) {
+  pages_.allow(page_bytes(), usable_, PROT_READ | PROT_WRITE);
+  std::memset(data_, 0xFF, usable_);
+  if (guard == Guard::back || (guard == Guard::either && !one_in(3))) data_ += usable_ - bytes;
+}
+
+void GuardedMemory::make_read_only() const { pages_.allow(page_bytes(), usable_, PROT_READ); }
 
 Tensor::Tensor(const View& shape, size_t batch, Guard guard)
     : memory(span_bytes(shape, batch), guard), view(shape), batch_(batch) {

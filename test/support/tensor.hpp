@@ -18,12 +18,25 @@ T one_of(std::initializer_list<T> choices) {
   return choices.begin()[between(0, choices.size() - 1)];
 }
 
+size_t page_bytes();
 const char* name_of(Type type);
 size_t bytes_of(Type type);
 double ulp_of(Type type);  // of 1
 
 // The end of a buffer that is flush against an unmapped page.
 enum class Guard { front, back, either };
+
+// Address space that faults until `allow` opens a part of it.
+class Reservation {
+ public:
+  explicit Reservation(size_t bytes);
+  [[nodiscard]] unsigned char* data() const { return pages_.get(); }
+  // Takes mprotect's flags, and whole pages.
+  void allow(size_t offset, size_t bytes, int access) const;
+
+ private:
+  std::shared_ptr<unsigned char> pages_;
+};
 
 // Every byte starts as 0xFF, which makes a NaN in each type.
 class GuardedMemory {
@@ -34,9 +47,9 @@ class GuardedMemory {
   void make_read_only() const;
 
  private:
-  std::shared_ptr<unsigned char> pages_;
+  size_t size_, usable_;
+  Reservation pages_;
   unsigned char* data_;
-  size_t size_, mapped_;
 };
 
 // A batch of matrices. Its memory reaches from the lowest element to the highest, and no further.

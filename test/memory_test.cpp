@@ -1,0 +1,162 @@
+// Scratch memory. The linker routes the library's calls of malloc, its only allocator, through this file.
+#include <algorithm>
+
+#include "support/executors.hpp"
+#include "support/fixtures.hpp"
+
+namespace {
+struct {
+  size_t calls, last_bytes;
+  bool fail;
+} allocations;
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+extern "C" void* __real_malloc(size_t bytes);
+extern "C" void* __wrap_malloc(size_t bytes) {
+  ++allocations.calls, allocations.last_bytes = bytes;
+  return allocations.fail ? nullptr : __real_malloc(bytes);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace test {
+namespace {
+
+template <class Call>
+Status without_memory(const Call& call) {
+  allocations.fail = true;
+  const Status status = call();
+  allocations.fail = false;
+  return status;
+}
+
+// For products without a Packed, which allocates.
+template <class Problem>
+void expect_no_allocation(Context& context, const Problem& problem) {
+  const size_t calls = allocations.calls;
+  EXPECT_EQ(problem.run(context), Status::ok);
+  EXPECT_EQ(allocations.calls, calls);
+}
+
+// Gives the problem exactly what a context would allocate for it, against a guard page.
+template <class Problem>
+void expect_to_fit_its_scratch(const Problem& problem, Threads& threads) {
+  const std::vector<unsigned char> before = problem.result().bytes();
+  Context own{threads.executor()}, lent{threads.executor()};
+  ASSERT_EQ(problem.run(own), Status::ok);
+  const std::vector<unsigned char> expected = problem.result().bytes();
+  const GuardedMemory scratch(own.state.scratch.bytes(), Guard::back);
+  lent.use_scratch(scratch.data(), scratch.size());
+  problem.result().restore(before);
+  EXPECT_EQ(problem.run(lent), Status::ok);
+  EXPECT_TRUE(problem.result().bytes() == expected) << problem.describe();
+}
+
+ARMLET_SUITE(Memory);
+
+TEST_P(Memory, AWarmContextAllocatesNothing) {
+  Product product({{type, type, type}, 20, 30, 40, 1, Order::col_major, Order::col_major}, variant);
+  product.options.alpha = 2;
+  const Normalisation norm(type, {Layout::nhwc, 2, 12, 30}, 3, variant);
+  const size_t cold = allocations.calls;
+  ASSERT_EQ(product.run(context), Status::ok);
+  ASSERT_EQ(norm.run(context), Status::ok);
+  ASSERT_GT(allocations.calls, cold);
+  expect_no_allocation(context, product);
+  expect_no_allocation(context, norm);
+}
+
+TEST_P(Memory, SuppliedScratchOfAnyAlignmentReplacesAllocation) {
+  const GuardedMemory scratch(scratch_size(1) + 1, Guard::front);
+  context.use_scratch(scratch.data() + 1, scratch_size(1));
+  Product product({{type, type, type}, 20, 30, 40, 1, Order::col_major, Order::col_major}, variant);
+  const Normalisation norm(type, {Layout::nc4hw4, 2, 12, 30}, 0, variant);
+  expect_no_allocation(context, product);
+  expect_no_allocation(context, norm);
+  EXPECT_TRUE(product.holds_result({}));
+  EXPECT_TRUE(norm.holds_result());
+}
+
+TEST_P(Memory, EachCallStaysInsideTheScratchThatItAsksFor) {
+  Threads one(1);
+  for (size_t round = 0; round < rounds(2); ++round) {
+    expect_to_fit_its_scratch(random_product(between(1, 30), between(1, 60), between(1, 50), 1, Order::any), one);
+    Normalisation norm(type, {kLayouts[round % 4], 2, 3 * between(1, 12), between(1, 70)}, one_of({0U, 3U}), variant);
+    expect_to_fit_its_scratch(norm, one);
+  }
+  Threads three(3);
+  expect_to_fit_its_scratch(random_product(between(20, 30), between(30, 40), 1030, 1, Order::any), three);
+  expect_to_fit_its_scratch(Normalisation(type, {Layout::nhwc, 9, 1100, 20}, 2, variant), three);
+}
+
+// A failed allocation shows what a call asks for before any data is touched, so these sizes cost nothing.
+TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
+  constexpr size_t kOperandBytes = size_t{1} << 28;
+  static const Reservation memory(3 * kOperandBytes);
+  const auto size = [] { return one_of({between(1, 20), between(1, 1100), between(1, 8192), size_t{8192}}); };
+  const auto matrix = [&](size_t slot, Type element, size_t rows, size_t cols) {
+    void* data = memory.data() + slot * kOperandBytes;
+    return one_in(3) ? View{element, data, rows, cols, 1, ptrdiff_t(rows)}
+                     : View{element, data, rows, cols, ptrdiff_t(cols), 1};
+  };
+  for (size_t round = 0; round < rounds(30); ++round) {
+    Threads threads(one_of({1U, 1U, 2U, 8U}));
+    Context cold{threads.executor()};
+    const size_t m = size(), n = size(), k = size(), limit = scratch_size(threads.executor().threads);
+    const auto [types, accumulate] = arithmetics()[round % arithmetics().size()];
+    GemmOptions options;
+    options.variant = variant, options.accumulate = accumulate;
+    options.alpha = 2;  // makes every product need some scratch
+    const View a = matrix(0, types.a, m, k), b = matrix(1, types.b, k, n), c = matrix(2, types.c, m, n);
+    ASSERT_EQ(without_memory([&] { return gemm(cold, a, b, c, options); }), Status::out_of_memory);
+    ASSERT_LE(allocations.last_bytes, limit) << "M=" << m << " N=" << n << " K=" << k;
+
+    NormOptions norm;
+    norm.variant = variant;
+    const NormShape shape{kLayouts[round % 4], 1, m, n * std::max<size_t>(8192 / (m + 7), 1)};
+    const size_t groups = one_in(2) ? 1 : m;
+    ASSERT_EQ(without_memory([&] { return group_norm(cold, shape, groups, type, a.data, c.data, norm); }),
+              Status::out_of_memory);
+    ASSERT_LE(allocations.last_bytes, limit) << m << " channels of " << shape.spatial << " pixels";
+  }
+}
+
+TEST_P(Memory, AFailedAllocationWritesNothingAndCanBeRetried) {
+  Product product({{type, type, type}, 20, 30, 40}, variant);
+  product.options.alpha = 2;
+  const Normalisation norm(type, {Layout::nchw, 2, 12, 30}, 0, variant);
+  const std::vector<unsigned char> c = product.c.bytes(), y = norm.y.bytes();
+  EXPECT_EQ(without_memory([&] { return product.run(context); }), Status::out_of_memory);
+  EXPECT_EQ(without_memory([&] { return norm.run(context); }), Status::out_of_memory);
+  EXPECT_TRUE(product.c.bytes() == c && norm.y.bytes() == y);
+  EXPECT_TRUE(product.is_right(context));
+}
+
+TEST_P(Memory, AFailedPackingKeepsTheEarlierOne) {
+  const Product product({{type, type, type}, 5, 6, 7}, variant);
+  const Tensor other(type, 40, 40);
+  View packed = product.b, larger = other;
+  Weights weights;
+  ASSERT_EQ(pack(Side::right, packed, weights, product.options), Status::ok);
+  EXPECT_EQ(without_memory([&] { return pack(Side::right, larger, weights); }), Status::out_of_memory);
+  ASSERT_EQ(gemm(context, product.a, packed, product.c), Status::ok);
+  EXPECT_TRUE(product.holds_result({}));
+}
+
+ARMLET_SUITE(SlowMemory);
+
+TEST_P(SlowMemory, BlockingDoesNotOutgrowTheScratch) {
+  const GuardedMemory scratch(scratch_size(1), Guard::back);
+  context.use_scratch(scratch.data(), scratch.size());
+  Product product({{type, type, Type::f32}, 9, 4097, 513}, variant);
+  product.use_outer_product();
+  for (const Schedule schedule : {Schedule::in_order, Schedule::out_of_order}) {
+    product.options.schedule = schedule;
+    product.c.fill(0);
+    ASSERT_EQ(product.run(context), Status::ok);
+    EXPECT_TRUE(product.holds_outer_product());
+  }
+}
+
+}  // namespace
+}  // namespace test
