@@ -9,16 +9,17 @@ if(ARMLET_QEMU AND NOT left_out AND NOT ARMLET_SHARED)
 endif()
 
 find_package(Threads REQUIRED)
-function(add_test_code name)
+function(add_test_code name level)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PUBLIC GTest::gtest_main Threads::Threads armlet::pthreadpool)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${name} PRIVATE -O1) # quick to build, and quick enough under an emulator
+  # These take longer to optimise than to run, unless they run under an emulator.
+  target_compile_options(${name} PRIVATE $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,-O1,${level}>)
   armlet_warnings(${name})
 endfunction()
 
-add_test_code(test_support support/fixtures.cpp support/problems.cpp support/tensor.cpp)
-add_test_code(test_cases
+add_test_code(test_support -O1 support/fixtures.cpp support/problems.cpp support/tensor.cpp)
+add_test_code(test_cases -O0
   bad_input_test.cpp convert_test.cpp dispatch_test.cpp gemm_test.cpp norm_test.cpp numerics_test.cpp threads_test.cpp)
 if(NOT left_out)
   target_sources(test_cases PRIVATE devices_test.cpp)

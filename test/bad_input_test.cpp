@@ -139,16 +139,6 @@ TEST_F(BadInput, AClampThatIsReversedOrNan) {
   }
 }
 
-TEST_F(BadInput, TooLittleScratch) {
-  char scratch[8];
-  options.alpha = 2;
-  for (void* supplied : {static_cast<void*>(scratch), static_cast<void*>(nullptr)}) {
-    context.use_scratch(supplied, sizeof scratch);
-    EXPECT_EQ(multiply(), Status::scratch_too_small);
-    EXPECT_EQ(normalise(), Status::scratch_too_small);
-  }
-}
-
 TEST_F(BadInput, AnUnknownLayout) { EXPECT_EQ(norm_with(shape.layout, Layout{4}), Status::unsupported_layout); }
 
 // On an older core, this is what keeps a forced variant from executing an instruction that the core lacks.

@@ -1,5 +1,7 @@
 // Scratch memory. The linker routes the library's calls of malloc, its only allocator, through this file.
 #include <algorithm>
+#include <csetjmp>
+#include <csignal>
 
 #include "support/executors.hpp"
 #include "support/fixtures.hpp"
@@ -30,6 +32,32 @@ Status without_memory(const Call& call) {
   return status;
 }
 
+// These need more scratch than the stack can give: both operands must be copied, and there are many channels.
+Product hungry_product(const Kernels& kernels) {
+  const Type type = kernels.type;
+  return {{{type, type, type}, 13, 17, 600, 1, Order::col_major, Order::col_major}, kernels.variant};
+}
+Normalisation hungry_norm(const Kernels& kernels) {
+  return {kernels.type, {Layout::nhwc, 1, 600, 5}, 3, kernels.variant};
+}
+
+// The bytes that a call on unmapped data asks for. It stops when its allocation fails or, with none, at the first
+// fault.
+template <class Call>
+size_t bytes_asked_for(const Call& call) {
+  static sigjmp_buf escape;
+  struct sigaction action = {}, usual = {};
+  action.sa_handler = [](int /*signal*/) { siglongjmp(escape, 1); };
+  sigaction(SIGSEGV, &action, &usual);
+  allocations.last_bytes = 0;
+  if (sigsetjmp(escape, 1) == 0) {
+    EXPECT_EQ(without_memory(call), Status::out_of_memory);
+  }
+  allocations.fail = false;
+  sigaction(SIGSEGV, &usual, nullptr);
+  return allocations.last_bytes;
+}
+
 // For products without a Packed, which allocates.
 template <class Problem>
 void expect_no_allocation(Context& context, const Problem& problem) {
@@ -55,9 +83,8 @@ void expect_to_fit_its_scratch(const Problem& problem, Threads& threads) {
 ARMLET_SUITE(Memory);
 
 TEST_P(Memory, AWarmContextAllocatesNothing) {
-  Product product({{type, type, type}, 20, 30, 40, 1, Order::col_major, Order::col_major}, variant);
-  product.options.alpha = 2;
-  const Normalisation norm(type, {Layout::nhwc, 2, 12, 30}, 3, variant);
+  const Product product = hungry_product(GetParam());
+  const Normalisation norm = hungry_norm(GetParam());
   const size_t cold = allocations.calls;
   ASSERT_EQ(product.run(context), Status::ok);
   ASSERT_EQ(norm.run(context), Status::ok);
@@ -69,8 +96,8 @@ TEST_P(Memory, AWarmContextAllocatesNothing) {
 TEST_P(Memory, SuppliedScratchOfAnyAlignmentReplacesAllocation) {
   const GuardedMemory scratch(scratch_size(1) + 1, Guard::front);
   context.use_scratch(scratch.data() + 1, scratch_size(1));
-  Product product({{type, type, type}, 20, 30, 40, 1, Order::col_major, Order::col_major}, variant);
-  const Normalisation norm(type, {Layout::nc4hw4, 2, 12, 30}, 0, variant);
+  const Product product = hungry_product(GetParam());
+  const Normalisation norm = hungry_norm(GetParam());
   expect_no_allocation(context, product);
   expect_no_allocation(context, norm);
   EXPECT_TRUE(product.holds_result({}));
@@ -80,8 +107,8 @@ TEST_P(Memory, SuppliedScratchOfAnyAlignmentReplacesAllocation) {
 TEST_P(Memory, EachCallStaysInsideTheScratchThatItAsksFor) {
   Threads one(1);
   for (size_t round = 0; round < rounds(2); ++round) {
-    expect_to_fit_its_scratch(random_product(between(1, 30), between(1, 60), between(1, 50), 1, Order::any), one);
-    Normalisation norm(type, {kLayouts[round % 4], 2, 3 * between(1, 12), between(1, 70)}, one_of({0U, 3U}), variant);
+    expect_to_fit_its_scratch(random_product(between(1, 30), between(1, 40), between(1, 300), 1, Order::any), one);
+    Normalisation norm(type, {kLayouts[round % 4], 2, 3 * between(20, 250), between(1, 7)}, one_of({0U, 3U}), variant);
     expect_to_fit_its_scratch(norm, one);
   }
   Threads three(3);
@@ -89,7 +116,6 @@ TEST_P(Memory, EachCallStaysInsideTheScratchThatItAsksFor) {
   expect_to_fit_its_scratch(Normalisation(type, {Layout::nhwc, 9, 1100, 20}, 2, variant), three);
 }
 
-// A failed allocation shows what a call asks for before any data is touched, so these sizes cost nothing.
 TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
   constexpr size_t kOperandBytes = size_t{1} << 28;
   static const Reservation memory(3 * kOperandBytes);
@@ -99,37 +125,52 @@ TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
     return one_in(3) ? View{element, data, rows, cols, 1, ptrdiff_t(rows)}
                      : View{element, data, rows, cols, ptrdiff_t(cols), 1};
   };
+  const auto start_one = [](void* /*state*/, void (*task)(void*, size_t), void* argument, size_t) {
+    task(argument, 0);
+  };
+  size_t most = 0;
   for (size_t round = 0; round < rounds(30); ++round) {
-    Threads threads(one_of({1U, 1U, 2U, 8U}));
-    Context cold{threads.executor()};
-    const size_t m = size(), n = size(), k = size(), limit = scratch_size(threads.executor().threads);
+    const size_t threads = one_of({1U, 1U, 2U, 8U}), m = size(), n = size(), k = size();
+    Context cold{{start_one, nullptr, threads}};
     const auto [types, accumulate] = arithmetics()[round % arithmetics().size()];
     GemmOptions options;
-    options.variant = variant, options.accumulate = accumulate;
-    options.alpha = 2;  // makes every product need some scratch
+    options.variant = variant, options.accumulate = accumulate, options.alpha = one_of({1.0F, 2.0F});
     const View a = matrix(0, types.a, m, k), b = matrix(1, types.b, k, n), c = matrix(2, types.c, m, n);
-    ASSERT_EQ(without_memory([&] { return gemm(cold, a, b, c, options); }), Status::out_of_memory);
-    ASSERT_LE(allocations.last_bytes, limit) << "M=" << m << " N=" << n << " K=" << k;
+    const size_t bytes = bytes_asked_for([&] { return gemm(cold, a, b, c, options); });
+    ASSERT_LE(bytes, scratch_size(threads)) << "M=" << m << " N=" << n << " K=" << k;
+    most = std::max(most, bytes);
 
     NormOptions norm;
     norm.variant = variant;
     const NormShape shape{kLayouts[round % 4], 1, m, n * std::max<size_t>(8192 / (m + 7), 1)};
     const size_t groups = one_in(2) ? 1 : m;
-    ASSERT_EQ(without_memory([&] { return group_norm(cold, shape, groups, type, a.data, c.data, norm); }),
-              Status::out_of_memory);
-    ASSERT_LE(allocations.last_bytes, limit) << m << " channels of " << shape.spatial << " pixels";
+    ASSERT_LE(bytes_asked_for([&] { return group_norm(cold, shape, groups, type, a.data, c.data, norm); }),
+              scratch_size(threads))
+        << m << " channels of " << shape.spatial << " pixels";
   }
+  EXPECT_GT(most, 0U);
 }
 
 TEST_P(Memory, AFailedAllocationWritesNothingAndCanBeRetried) {
-  Product product({{type, type, type}, 20, 30, 40}, variant);
-  product.options.alpha = 2;
-  const Normalisation norm(type, {Layout::nchw, 2, 12, 30}, 0, variant);
+  Product product = hungry_product(GetParam());
+  const Normalisation norm = hungry_norm(GetParam());
   const std::vector<unsigned char> c = product.c.bytes(), y = norm.y.bytes();
   EXPECT_EQ(without_memory([&] { return product.run(context); }), Status::out_of_memory);
   EXPECT_EQ(without_memory([&] { return norm.run(context); }), Status::out_of_memory);
   EXPECT_TRUE(product.c.bytes() == c && norm.y.bytes() == y);
   EXPECT_TRUE(product.is_right(context));
+}
+
+TEST_P(Memory, TooLittleScratchIsRefused) {
+  const Product product = hungry_product(GetParam());
+  const Normalisation norm = hungry_norm(GetParam());
+  product.c.memory.make_read_only(), norm.y.memory.make_read_only();
+  char scratch[8];
+  context.use_scratch(scratch, sizeof scratch);
+  EXPECT_EQ(product.run(context), Status::scratch_too_small);
+  EXPECT_EQ(norm.run(context), Status::scratch_too_small);
+  context.use_scratch(nullptr, scratch_size(1));
+  EXPECT_EQ(product.run(context), Status::scratch_too_small);
 }
 
 TEST_P(Memory, AFailedPackingKeepsTheEarlierOne) {

@@ -11,22 +11,6 @@
 namespace test {
 namespace {
 
-// Returns the bytes that `work` uses of a 64 KiB stack. AArch64's glibc refuses so small a thread.
-size_t stack_used_by(const std::function<void()>& work) {
-  static const std::function<void()>* pending;
-  pending = &work;
-  const GuardedMemory stack(64 << 10, Guard::front);
-  ucontext_t caller, callee;
-  getcontext(&callee);
-  callee.uc_stack.ss_sp = stack.data(), callee.uc_stack.ss_size = stack.size(), callee.uc_link = &caller;
-  makecontext(
-      &callee, [] { (*pending)(); }, 0);
-  swapcontext(&caller, &callee);
-  pending = nullptr;
-  const unsigned char *start = stack.data(), *end = start + stack.size();
-  return size_t(end - std::find_if(start, end, [](unsigned char byte) { return byte != 0xFF; }));
-}
-
 // The control bits of FPCR, FPSCR or MXCSR.
 uint64_t floating_point_mode() {
 #if defined(__aarch64__)
@@ -43,19 +27,6 @@ uint64_t floating_point_mode() {
 }
 
 ARMLET_SUITE(Process);
-
-TEST_P(Process, UsesAtMost16KiBOfStack) {
-  const auto expect_little_stack = [&](const auto& problem) {
-    Status status = Status::null_data;
-    const size_t bytes = stack_used_by([&] { status = problem.run(context); });
-    EXPECT_EQ(status, Status::ok);
-    EXPECT_LE(bytes, 16U << 10) << problem.describe();
-  };
-  for (size_t round = 0; round < rounds(2); ++round) {
-    expect_little_stack(random_product(between(1, 20), between(1, 40), between(1, 30), 1, Order::any));
-    expect_little_stack(Normalisation(type, {kLayouts[round % 4], 2, 12, between(1, 70)}, 3, variant));
-  }
-}
 
 TEST_P(Process, KeepsItsFloatingPointMode) {
   const Product product({{type, type, type}, 13, 21, 30, 1, Order::any, Order::any, Order::any, Packing::right},
@@ -104,6 +75,37 @@ TEST_P(Process, TakesARowStrideOf2To31Elements) {
   }
 }
 
+// The limit on the stack is for release builds: sanitizers and -O0 make every frame larger.
+#if defined(NDEBUG)
+// Returns the bytes that `work` uses of a 64 KiB stack. AArch64's glibc refuses so small a thread.
+size_t stack_used_by(const std::function<void()>& work) {
+  static const std::function<void()>* pending;
+  pending = &work;
+  const GuardedMemory stack(64 << 10, Guard::front);
+  ucontext_t caller, callee;
+  getcontext(&callee);
+  callee.uc_stack.ss_sp = stack.data(), callee.uc_stack.ss_size = stack.size(), callee.uc_link = &caller;
+  makecontext(
+      &callee, [] { (*pending)(); }, 0);
+  swapcontext(&caller, &callee);
+  pending = nullptr;
+  const unsigned char *start = stack.data(), *end = start + stack.size();
+  return size_t(end - std::find_if(start, end, [](unsigned char byte) { return byte != 0xFF; }));
+}
+
+TEST_P(Process, UsesAtMost16KiBOfStack) {
+  const auto expect_little_stack = [&](const auto& problem) {
+    Status status = Status::null_data;
+    const size_t bytes = stack_used_by([&] { status = problem.run(context); });
+    EXPECT_EQ(status, Status::ok);
+    EXPECT_LE(bytes, 16U << 10) << problem.describe();
+  };
+  for (size_t round = 0; round < rounds(2); ++round) {
+    expect_little_stack(random_product(between(1, 20), between(1, 40), between(1, 30), 1, Order::any));
+    expect_little_stack(Normalisation(type, {kLayouts[round % 4], 2, 12, between(1, 70)}, 3, variant));
+  }
+}
+
 TEST(SlowProcess, RunsLargeProblemsOnA64KiBStack) {
   Product product({{Type::f32, Type::f32, Type::f32}, 512, 512, 512}, Variant::automatic);
   product.use_outer_product();
@@ -115,6 +117,7 @@ TEST(SlowProcess, RunsLargeProblemsOnA64KiBStack) {
   EXPECT_TRUE(product.holds_outer_product());
   EXPECT_TRUE(norm.holds_result());
 }
+#endif
 
 }  // namespace
 }  // namespace test
