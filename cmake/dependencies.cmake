@@ -23,6 +23,7 @@ function(armlet_fetch name repository commit)
   if(arg_STATIC)
     set(${arg_STATIC} static)
   endif()
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.10) # CMake 4 refuses the minimum that cpuinfo's logger asks for.
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
   set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -10,11 +10,10 @@ function(armlet_add_library name)
 endfunction()
 
 armlet_provide_fp16()
-
-armlet_add_library(armlet INTERFACE)
+set(cpuinfo "")
 if(NOT ARMLET_NO_CPUINFO)
   armlet_provide_cpuinfo()
-  target_link_libraries(armlet_armlet INTERFACE armlet_dependency::cpuinfo)
+  set(cpuinfo armlet_dependency::cpuinfo)
 endif()
 set(left_out "")
 foreach(part CPUINFO NEON FP16 BF16 LSE)
@@ -22,11 +21,14 @@ foreach(part CPUINFO NEON FP16 BF16 LSE)
     list(APPEND left_out ARMLET_NO_${part}=1)
   endif()
 endforeach()
+
+armlet_add_library(armlet INTERFACE)
 target_compile_definitions(armlet_armlet INTERFACE ${left_out})
+target_link_libraries(armlet_armlet INTERFACE ${cpuinfo})
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
 if(ARMLET_SHARED)
-  armlet_add_library(compiled SHARED ${sources} include/armlet/armlet.h)
+  armlet_add_library(compiled SHARED ${sources})
   # Hidden visibility does not reach a static cpuinfo or the compiler's runtime.
   if(APPLE)
     target_link_options(armlet_compiled PRIVATE "LINKER:-exported_symbol,_armlet_*")
@@ -34,7 +36,7 @@ if(ARMLET_SHARED)
     target_link_options(armlet_compiled PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
   endif()
 else()
-  armlet_add_library(compiled STATIC ${sources} include/armlet/armlet.h)
+  armlet_add_library(compiled STATIC ${sources})
   # A framework that links the archive into its own shared library does not export armlet's functions.
   target_compile_definitions(armlet_compiled PRIVATE ARMLET_EXPORT=)
 endif()
@@ -46,10 +48,10 @@ set_target_properties(armlet_compiled PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-target_compile_definitions(armlet_compiled PRIVATE ARMLET_BUILDING=1 INTERFACE ARMLET_COMPILED=1)
+target_compile_definitions(armlet_compiled PRIVATE ARMLET_BUILDING=1 ${left_out} INTERFACE ARMLET_COMPILED=1)
 target_compile_options(armlet_compiled PRIVATE -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
-target_link_libraries(armlet_compiled PRIVATE $<BUILD_INTERFACE:armlet_armlet> m
-  $<$<NOT:$<BOOL:${ARMLET_NO_CPUINFO}>>:armlet_dependency::cpuinfo>)
+target_compile_features(armlet_compiled PRIVATE cxx_std_17)
+target_link_libraries(armlet_compiled PRIVATE armlet_dependency::fp16 ${cpuinfo} m)
 armlet_warnings(armlet_compiled)
 if(NOT ARMLET_INSTALL)
   set_target_properties(armlet_compiled PROPERTIES EXCLUDE_FROM_ALL ON)

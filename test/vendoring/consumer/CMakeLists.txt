@@ -39,6 +39,13 @@ settings(after)
 file(WRITE ${PROJECT_BINARY_DIR}/settings-before "${before}")
 file(WRITE ${PROJECT_BINARY_DIR}/settings-after "${after}")
 
+if(EXPORT_FRAMEWORK)
+  add_library(framework INTERFACE)
+  target_link_libraries(framework INTERFACE armlet::compiled)
+  install(TARGETS framework EXPORT framework)
+  install(EXPORT framework DESTINATION cmake)
+endif()
+
 function(program name source)
   if(name IN_LIST PROGRAMS)
     add_executable(${name} ${source})
