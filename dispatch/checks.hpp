@@ -10,7 +10,7 @@ ARMLET_BEGIN_DETAIL
 class Lattice {
  public:
   // Keeps the axes in order of falling stride, and merges equal ones.
-  void add(uintptr_t stride, uintptr_t steps) {
+  __attribute__((noinline)) void add(uintptr_t stride, uintptr_t steps) {
     if (stride == 0 || steps == 0) return;
     span_ += stride * steps;
     int at = 0;
@@ -29,7 +29,8 @@ class Lattice {
   }
 
  private:
-  bool search(uintptr_t offset, int at, uintptr_t span, int& tries) const {  // NOLINT(misc-no-recursion): 8 deep
+  __attribute__((noinline, cold)) bool search(uintptr_t offset, int at, uintptr_t span,
+                                              int& tries) const {  // NOLINT(misc-no-recursion): 8 deep
     if (offset > span) return false;
     if (at == count_) return true;
     const auto [stride, steps] = axes_[at];

@@ -11,7 +11,7 @@ ARMLET_BEGIN_DETAIL
 template <Type Element>
 Status pack(int side, const armlet_matrix& weights, state::Packed& packed, const GemmOptions& options) {
   Variant variant = options.variant;
-  const GemmKernels* kernels = find_kernels(kTable<TypeOf<Element>, GemmKernels>, Element, this_device(), variant);
+  const auto* kernels = find_kernels(kTable<TypeOf<Element>, GemmKernels>, Element, this_device(), variant);
   return kernels ? pack(*kernels, variant, side, weights, packed, options.accumulate) : Status::variant_unavailable;
 }
 
@@ -23,7 +23,7 @@ Status group_norm(state::Context& context, const NormShape& shape, size_t groups
 
 template <Type Narrow>
 Status convert(Type from_type, const void* from, void* to, size_t count, Variant variant) {
-  const ConvertKernels* kernels = find_kernels(kTable<TypeOf<Narrow>, ConvertKernels>, Narrow, this_device(), variant);
+  const auto* kernels = find_kernels(kTable<TypeOf<Narrow>, ConvertKernels>, Narrow, this_device(), variant);
   if (!kernels) return Status::variant_unavailable;
   const bool widens = from_type == Narrow;
   const Footprint input{from, from_type, count};

@@ -57,7 +57,8 @@ inline int64_t cost_of(const GemmPlan& plan) {
 inline Status run_in_blocks(state::Context& context, GemmPlan& plan, Accumulate accumulate) {
   orient(plan);
   choose_tiles(plan, accumulate);
-  choose_depth(plan);
+  choose_copies(plan);
+  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
   choose_output_path(plan);
   const int64_t cost = cost_of(plan);
   const Index workers = count_workers(context.executor, cost);
@@ -140,10 +141,10 @@ __attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, 
 }
 
 // Whether a product needs no blocks and no threads. A b that is never copied may be larger, since it only streams by.
-ARMLET_FORCE_INLINE bool is_small(const GemmPlan& plan, Index deepest) {
+ARMLET_FORCE_INLINE bool is_small(const GemmPlan& plan) {
   constexpr size_t kElements = 8 << 10;
   const auto m = static_cast<size_t>(plan.m), n = static_cast<size_t>(plan.n), k = static_cast<size_t>(plan.k);
-  return all_of(plan.k <= deepest, m * (k + n) <= kElements, k * n <= (plan.m <= kDotRows ? 6 : 1) * kElements);
+  return all_of(plan.k <= kMaxDepth, m * (k + n) <= kElements, k * n <= (plan.m <= kDotRows ? 6 : 1) * kElements);
 }
 
 // A small product takes less time than planning its blocks would, so the usual kind takes the steps of run_in_blocks
@@ -160,21 +161,22 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
   copy_arguments(plan, a, c, packed, options);
   plan.a = view_of(a), plan.b = view_of(right), plan.c = view_of(c);
   plan.a.type = plan.b.type = plan.c.type = Element;
-  const bool usual = all_of(
-      batch == 1, !a.packed, c.type == static_cast<int>(Element), a.col_stride == 1,
-      options.variant == Variant::automatic, options.schedule == Schedule::automatic,
-      !packed || all_of(packed->memory.start(), packed->panel_cols != 0, packed->variant == variant),
-      a.cols == right.rows, a.rows == c.rows, right.cols == c.cols, bits_of(plan.alpha) == kOneBits,
-      bits_of(plan.beta) == 0, is_valid(plan.epilogue.clamp), plainly_valid(plan),
-      is_small(plan, Element == Type::f16 && options.accumulate == Accumulate::f16 ? kMaxHalfInterval : kMaxDepth));
+  const bool usual =
+      all_of(batch == 1, !a.packed, c.type == static_cast<int>(Element), a.col_stride == 1,
+             options.variant == Variant::automatic, options.schedule == Schedule::automatic,
+             !packed || all_of(packed->memory.start(), packed->panel_cols != 0, packed->variant == variant),
+             a.cols == right.rows, a.rows == c.rows, right.cols == c.cols, bits_of(plan.alpha) == kOneBits,
+             bits_of(plan.beta) == 0, is_valid(plan.epilogue.clamp), plainly_valid(plan), is_small(plan));
   if (ARMLET_UNLIKELY(!usual)) {
     return any_gemm(table, Element, context, batch, armlet_matrix(a), armlet_matrix(b), armlet_matrix(c), options);
   }
   plan.kernels = table[static_cast<int>(variant) - 1].kernels;
-  plan.a.col_stride = plan.c.col_stride = 1, plan.alpha = 1, plan.beta = 0, plan.depth = plan.interval = plan.k;
+  plan.a.col_stride = plan.c.col_stride = 1, plan.alpha = 1, plan.beta = 0, plan.depth = plan.k;
   orient(plan);
   choose_tiles(plan, options.accumulate);
+  choose_copies(plan);
   choose_output_path(plan);
+  plan.finishes = false;  // tiles with half sums store to a row-major c themselves
   plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n, plan.keeps_a = false;
   lay_out_scratch(plan);
   Scratch scratch;

@@ -7,11 +7,11 @@
 ARMLET_BEGIN_DETAIL
 
 // Dot tiles need no packing, but end with a sum across lanes. That pays for a few rows, or a few more if K is long.
-inline constexpr Index kMinDotDepth = 8, kDotRows = 4, kDeepDotRows = 8, kDeepDotDepth = 64;
+inline constexpr Index kMinDotDepth = 8, kDotRows = 3, kDeepDotRows = 6, kDeepDotDepth = 64;
 // With at most this many rows, each part of b is used too seldom to repay a copy.
-inline constexpr Index kMaxFewRows = 2 * kMaxTileRows;
-// Half-precision sums move to float at least this often.
-inline constexpr Index kMaxHalfInterval = 192;
+inline constexpr Index kMaxFewRows = 10;
+// Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
+inline constexpr Index kInterleavedCols = 64;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
 inline constexpr Index kMaxChunkRows = 8 * kMaxTileRows, kStagedBytes = 12 << 10, kMaxPartialBytes = 192 << 10;
 
@@ -27,20 +27,20 @@ struct GemmPlan {
 
   const TileSet* tiles;
   Type a_type, b_type;  // as the tiles read them
-  Index a_rows;
+  bool interleaves_a;
   PanelShape panels;
-  Copy prepare_a, prepare_b;  // null if the tiles read the operand where it is
-  bool finishes;              // the tiles leave the epilogue to a Finish kernel
-  bool stages;                // the tiles write to scratch, not to c
+  CopyKind prepare_a, prepare_b;
+  bool finishes;  // the tiles leave the epilogue to a Finish kernel
+  bool stages;    // the tiles write to scratch, not to c
 
   // A task is a rectangle of c. It goes through K by `depth`, then through b by `block_cols`, which stay in a cache,
   // then down a by `chunk_rows`, which stay in the L1 cache.
   Index task_rows, task_cols, depth, block_cols, chunk_rows;
-  Index interval;
+
   bool keeps_a;  // the prepared rows of a serve several blocks of b
 
   // Offsets in a worker's scratch, and its size.
-  Index a_buffer, b_buffer, staged_buffer, strided_buffer, partial_buffer, scratch_bytes;
+  Index a_buffer, b_buffer, staged_buffer, sums_buffer, c_buffer, partial_buffer, scratch_bytes;
   Index staged_stride, partial_stride;
 };
 
@@ -57,53 +57,52 @@ ARMLET_FORCE_INLINE void orient(GemmPlan& plan) {
   plan.epilogue = {plan.epilogue.col_bias, plan.epilogue.row_bias, plan.epilogue.clamp};
 }
 
-ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
-  const GemmKernels& kernels = *plan.kernels;
-  const View &a = plan.a, &b = plan.b;
-  const bool packed = plan.packed, wide_b = b.type == Type::f32;
-  const bool halves = b.type == Type::f16 && accumulate == Accumulate::f16 &&
-                      (!packed || plan.panels.cols == kernels.tiles[kHalfSums][kFewRows]->cols);
-  const Arithmetic arithmetic = wide_b ? kFloatByFloat : a.type != b.type ? kFloatByT : halves ? kHalfSums : kTByT;
-  const bool dots = all_of(!packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows), b.row_stride == 1,
-                           plan.k >= kMinDotDepth);
-  const bool few = all_of(plan.m <= kMaxFewRows, packed || b.col_stride == 1);
-  const TileSet& tiles = *kernels.tiles[arithmetic][dots ? kDots : few ? kFewRows : kManyRows];
-  plan.tiles = &tiles;
-  if (!packed) plan.panels = panel_shape(tiles);
-  // A float operand is never narrowed. Saying so lets the compiler drop the 16-bit cases from a float product.
-  plan.a_type = a.type == Type::f32 ? Type::f32 : tiles.a, plan.b_type = wide_b ? Type::f32 : tiles.b;
-  plan.a_rows = a.type == Type::bf16 ? tiles.a_rows : 1;
-  if (b.type != Type::bf16) plan.panels.unit = 1;
-
-  const Copy same_a = plan.a_rows > 1       ? kernels.pack
-                      : a.col_stride == 1   ? nullptr
-                      : a.type == Type::f32 ? kernels.copy
-                                            : kernels.copy_weights;
-  plan.prepare_a = plan.a_type == a.type ? same_a : kernels.widen;
-  if (packed || dots) {
-    plan.prepare_b = plan.b_type == b.type ? nullptr : kernels.unpack;
-  } else {
-    const bool readable = all_of(b.col_stride == 1, plan.panels.unit == 1, plan.n >= plan.panels.vector_cols);
-    const bool near = static_cast<uint64_t>(int64_t{b.row_stride} * plan.k * bytes_of(b.type)) <=
-                      static_cast<uint64_t>(plan.device.l1_bytes() / 2);
-    const Copy same_b = all_of(readable, few || near) ? nullptr : wide_b ? kernels.copy : kernels.pack;
-    plan.prepare_b = plan.b_type == b.type ? same_b : kernels.widen;
-  }
+ARMLET_FORCE_INLINE bool has_few_rows(const GemmPlan& plan) {
+  return all_of(plan.m <= kMaxFewRows, plan.packed || plan.b.col_stride == 1);
 }
 
-ARMLET_FORCE_INLINE void choose_depth(GemmPlan& plan) {
-  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
-  plan.interval =
-      plan.tiles->sums == Type::f16 ? even_blocks(plan.depth, kMaxHalfInterval, kDepthMultiple) : plan.depth;
+ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
+  const auto& table = plan.kernels->tiles;
+  const Type a = plan.a.type, b = plan.b.type;
+  const bool halves = b == Type::f16 && all_of(accumulate == Accumulate::f16,
+                                               !plan.packed || plan.panels.cols == table[kHalfSums][kFewRows]->cols);
+  const bool dots = all_of(!plan.packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows),
+                           plan.b.row_stride == 1, plan.k >= kMinDotDepth);
+  const int arithmetic = b == Type::f32 ? kFloatByFloat : a != b ? kFloatByT : kTByT + int{halves};
+  const TileSet& tiles = *table[arithmetic][larger(kDots * int{dots}, kFewRows * int{has_few_rows(plan)})];
+  plan.tiles = &tiles;
+  if (!plan.packed) plan.panels = panel_shape(tiles);
+
+  // Saying what a type rules out lets the compiler drop those cases where it knows the type.
+  plan.a_type = a == Type::f32 ? a : tiles.a, plan.b_type = b == Type::f32 ? b : tiles.b;
+  plan.interleaves_a = a == Type::bf16 && all_of(tiles.pairs_rows, plan.n > kInterleavedCols);
+  if (b != Type::bf16) plan.panels.unit = 1;
+}
+
+// The copy if it is needed, without a branch.
+ARMLET_FORCE_INLINE CopyKind copy_if(bool needed, CopyKind kind) { return static_cast<CopyKind>(int{needed} * kind); }
+
+ARMLET_FORCE_INLINE void choose_copies(GemmPlan& plan) {
+  const View &a = plan.a, &b = plan.b;
+  const bool widens_a = plan.a_type != a.type, widens_b = plan.b_type != b.type;
+  const CopyKind for_a = a.type == Type::f32 ? kCopyFloats : widens_a ? kWiden : plan.interleaves_a ? kPack : kCopyT;
+  plan.prepare_a = copy_if(!all_of(!widens_a, !plan.interleaves_a, a.col_stride == 1), for_a);
+
+  // Outer products can read a row-major b where it is. That is better if b is small, or is used only a few times.
+  const auto span = static_cast<uint64_t>(b.row_stride) * static_cast<uint64_t>(plan.k * bytes_of(b.type));
+  const bool in_place = all_of(!widens_b, b.col_stride == 1, plan.panels.unit == 1, plan.n >= plan.panels.vector_cols,
+                               !all_of(!has_few_rows(plan), span > static_cast<uint64_t>(plan.device.l1_bytes() / 2)));
+  const CopyKind for_b = b.type == Type::f32 ? kCopyFloats : widens_b ? kWiden : kPack;
+  plan.prepare_b = plan.packed ? copy_if(widens_b, kUnpack) : copy_if(all_of(!plan.tiles->dots, !in_place), for_b);
 }
 
 ARMLET_FORCE_INLINE void choose_output_path(GemmPlan& plan) {
   const TileSet& tiles = *plan.tiles;
-  const bool in_halves = plan.a_type == Type::f16 && tiles.sums == Type::f16;
+  const bool in_halves = plan.a.type == Type::f16 && tiles.sums == Type::f16;
   const bool storable = plan.c.type == Type::f32 ? !in_halves : plan.c.type == tiles.narrow;
-  plan.stages = !storable || (plan.c.col_stride != 1 && !tiles.dots);
-  plan.finishes = plan.interval < plan.k || bits_of(plan.alpha) != kOneBits || (bits_of(plan.beta) & ~kSignBit) != 0 ||
-                  (plan.stages && in_halves);
+  plan.stages = !all_of(storable, plan.c.col_stride == 1 || tiles.dots);
+  plan.finishes = !all_of(plan.depth == plan.k, bits_of(plan.alpha) == kOneBits, (bits_of(plan.beta) & ~kSignBit) == 0,
+                          !all_of(plan.stages, in_halves));
   plan.stages |= plan.finishes;
 }
 
@@ -130,13 +129,9 @@ inline void split_tasks(GemmPlan& plan, Index workers) {
 ARMLET_FORCE_INLINE Index line_bytes(const GemmPlan& plan, Type type) {
   return align_up(plan.depth, kDepthMultiple) * bytes_of(type);
 }
-// For each element of c.
-ARMLET_FORCE_INLINE Index staged_bytes_of(const GemmPlan& plan) {
-  return plan.interval < plan.depth ? 2 * divide_up(plan.depth, plan.interval) : 4;
-}
 
 inline void choose_blocks(GemmPlan& plan, Index workers) {
-  const Index rows = plan.tiles->rows, cols = plan.panels.cols, staged_bytes = staged_bytes_of(plan);
+  const Index rows = plan.tiles->rows, cols = plan.panels.cols;
   const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
   const Index near = plan.device.l1_bytes() / 2, far = plan.device.l2_bytes() / 2;
 
@@ -144,7 +139,7 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
   const bool small_a = int64_t{plan.m} * a_line <= far;
   plan.block_cols =
       plan.prepare_b || plan.m > rows ? fit(plan.n, b_line, plan.prepare_b && small_a ? near : far, cols) : plan.n;
-  if (plan.stages) plan.block_cols = fit(plan.block_cols, smaller(plan.m, rows) * staged_bytes, kStagedBytes, cols);
+  if (plan.stages) plan.block_cols = fit(plan.block_cols, smaller(plan.m, rows) * 4, kStagedBytes, cols);
 
   plan.task_rows = plan.m, plan.task_cols = plan.n;
   plan.keeps_a = plan.prepare_a && plan.block_cols < plan.n;
@@ -158,23 +153,23 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
 
   const bool near_b = int64_t{plan.block_cols} * b_line <= near && !(plan.prepare_a && !plan.keeps_a);
   plan.chunk_rows = fit(smaller(plan.task_rows, kMaxChunkRows), near_b ? 0 : a_line, near, rows);
-  if (plan.stages) plan.chunk_rows = fit(plan.chunk_rows, plan.block_cols * staged_bytes, kStagedBytes, rows);
+  if (plan.stages) plan.chunk_rows = fit(plan.chunk_rows, plan.block_cols * 4, kStagedBytes, rows);
 }
 
 ARMLET_FORCE_INLINE void lay_out_scratch(GemmPlan& plan) {
-  const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type),
-              staged_bytes = staged_bytes_of(plan);
+  const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
   // The last block takes in a remainder that is narrower than a vector.
   const Index spare_cols = 2 * plan.panels.vector_cols;
   plan.staged_stride = plan.block_cols == plan.n ? plan.n : plan.block_cols + spare_cols / 2;
   plan.partial_stride = plan.task_cols + spare_cols;
-  const Index staged_values = plan.chunk_rows * plan.staged_stride + spare_cols;
+  const Index staged_bytes = plan.chunk_rows * plan.staged_stride * 4;
   ScratchLayout scratch;
-  plan.a_buffer = scratch.add(plan.prepare_a ? ((plan.keeps_a ? plan.task_rows : plan.chunk_rows) + 1) * a_line : 0);
-  plan.b_buffer = scratch.add(plan.prepare_b ? (plan.block_cols + spare_cols) * b_line : 0);
-  plan.staged_buffer = scratch.add(plan.stages ? staged_values * staged_bytes : 0);
-  plan.strided_buffer = scratch.add(plan.finishes && plan.c.col_stride != 1 ? staged_values * 4 : 0);
-  plan.partial_buffer = scratch.add(plan.depth < plan.k ? plan.task_rows * plan.partial_stride * 4 : 0);
+  plan.a_buffer = scratch.add_if(plan.prepare_a, ((plan.keeps_a ? plan.task_rows : plan.chunk_rows) + 3) * a_line);
+  plan.b_buffer = scratch.add_if(plan.prepare_b, (plan.block_cols + spare_cols) * b_line);
+  plan.staged_buffer = scratch.add_if(plan.stages, staged_bytes);
+  plan.sums_buffer = scratch.add_if(all_of(plan.finishes, plan.tiles->sums != Type::f32), staged_bytes);
+  plan.c_buffer = scratch.add_if(all_of(plan.finishes, !is_float_rows(plan.c)), staged_bytes);
+  plan.partial_buffer = scratch.add_if(plan.depth < plan.k, plan.task_rows * plan.partial_stride * 4);
   plan.scratch_bytes = scratch.bytes;
 }
 

@@ -29,13 +29,15 @@ struct Panels {
 };
 
 // Covers the first of a job's panels, which is `cols` wide, with tiles. Each repeats itself across the other panels.
-__attribute__((noinline)) inline void cover_panel(const TileSet& tiles, TileJob& job, Index cols, bool in_order) {
+__attribute__((noinline)) inline void cover_panel(const TileSet& tiles, TileJob& job, Index cols) {
   for (;;) {
-    const Index wide = smaller((cols - 1) >> tiles.vector_shift, kMaxTileVectors - 1);
-    job.cols = smaller(tiles.within[0][wide].cols, cols);
+    const Index vectors = tiles.vectors_within[smaller((cols - 1) >> tiles.vector_shift, kMaxTileVectors - 1)];
+    job.cols = smaller(vectors << tiles.vector_shift, cols);
     Index row = 0;
-    do row = tiles.within[smaller(job.rows - row, kMaxTileRows) - 1][wide].run[in_order](job, row);
-    while (row < job.rows);
+    do {
+      const Index rows = tiles.rows_within[vectors - 1][smaller(job.rows - row, kMaxTileRows) - 1];
+      row = tiles.tiles[vectors - 1][rows - 1](job, row);
+    } while (row < job.rows);
     if (ARMLET_LIKELY(job.cols == cols)) return;
     const Index step = smaller(job.cols, cols - (Index{1} << tiles.vector_shift));
     job.b = static_cast<const char*>(job.b) + step * (tiles.dots ? job.b_stride : tiles.unit) * bytes_of(tiles.b);
@@ -46,7 +48,14 @@ __attribute__((noinline)) inline void cover_panel(const TileSet& tiles, TileJob&
 class GemmTask {
  public:
   ARMLET_FORCE_INLINE GemmTask(const GemmPlan& plan, char* scratch, bool in_order)
-      : plan_(plan), tiles_(*plan.tiles), scratch_(scratch), in_order_(in_order), a_(plan.a), b_(plan.b), c_(plan.c) {}
+      : plan_(plan),
+        tiles_(*plan.tiles),
+        copies_(plan.kernels->copies),
+        scratch_(scratch),
+        in_order_(in_order),
+        a_(plan.a),
+        b_(plan.b),
+        c_(plan.c) {}
 
   // For a plan that has only one of each kind of block.
   ARMLET_FORCE_INLINE void run_whole() const {
@@ -77,7 +86,8 @@ class GemmTask {
  private:
   ARMLET_FORCE_INLINE void run_chunk(const Panels& b, Span chunk, Span block, Span depth, bool first_use) const {
     multiply(prepare_a(chunk, depth, first_use), b, chunk, block, depth.count);
-    if (plan_.stages) deliver(chunk, block, depth);
+    if (ARMLET_UNLIKELY(plan_.finishes)) return finish(chunk, block, depth);
+    if (plan_.stages) copy(floats_at(plan_.staged_buffer), c_.from(chunk.start, block.start), chunk, block);
   }
 
   static View of_batch(View view, Index product) {
@@ -85,21 +95,22 @@ class GemmTask {
     return view;
   }
 
-  ARMLET_FORCE_INLINE Panels dense_panels(const char* data, Type type, const PanelShape& shape, Index depth,
-                                          Index n) const {
+  static ARMLET_FORCE_INLINE Panels dense_panels(const char* data, Type type, const PanelShape& shape, Index depth,
+                                                 Index n) {
     const Index stored = shape.stored_depth(depth);
     return {data, shape.cols * shape.unit, shape.cols * stored, data + shape.whole_cols(n) * stored * bytes_of(type),
             shape.edge_cols(n) * shape.unit};
   }
 
-  ARMLET_FORCE_INLINE Panels prepare_b(Span depth, Span block) const {
+  [[nodiscard]] ARMLET_FORCE_INLINE Panels prepare_b(Span depth, Span block) const {
     PanelShape shape = plan_.panels;
     if (!plan_.packed) {
       const View b = b_.from(depth.start, block.start);
       const Index stride = tiles_.dots ? b.col_stride : b.row_stride;
       if (!plan_.prepare_b)
         return {b.data, stride, shape.cols * b.col_stride, b.at(0, shape.edge_start(block.count)), stride};
-      pack_panels(plan_.prepare_b, b, depth.count, block.count, shape, scratch_ + plan_.b_buffer, plan_.b_type);
+      pack_panels(copies_[plan_.prepare_b], b, depth.count, block.count, shape, scratch_ + plan_.b_buffer,
+                  plan_.b_type);
       return dense_panels(scratch_ + plan_.b_buffer, plan_.b_type, shape, depth.count, block.count);
     }
     const Index stored = shape.stored_depth(depth.count);
@@ -109,27 +120,32 @@ class GemmTask {
     for (Index col = 0; col < block.count; col += shape.cols) {
       const Index cols = col < shape.whole_cols(block.count) ? shape.cols : shape.edge_cols(block.count);
       char* to = scratch_ + plan_.b_buffer + col * depth.count * 4;
-      plan_.prepare_b({packed + col * stored * 2, cols, 1, to, cols, 1, depth.count, cols});
+      copies_[plan_.prepare_b]({packed + col * stored * 2, cols, 1, to, cols, 1, depth.count, cols});
     }
     shape.unit = 1;
     return dense_panels(scratch_ + plan_.b_buffer, Type::f32, shape, depth.count, block.count);
   }
 
-  ARMLET_FORCE_INLINE View prepare_a(Span chunk, Span depth, bool first_use) const {
+  [[nodiscard]] ARMLET_FORCE_INLINE View prepare_a(Span chunk, Span depth, bool first_use) const {
     const View a = a_.from(chunk.start, depth.start);
     if (!plan_.prepare_a) return a;
     const View buffer{scratch_ + plan_.a_buffer, align_up(depth.count, 4), 1, 0, plan_.a_type};
-    const View copy = buffer.from(plan_.keeps_a ? chunk.start - task_row_ : 0, 0);
-    if (plan_.keeps_a && !first_use) return copy;
-    if (plan_.a_rows == 1) {
-      plan_.prepare_a({a.data, a.row_stride, a.col_stride, copy.data, copy.row_stride, 1, chunk.count, depth.count});
+    const View made = buffer.from(plan_.keeps_a ? chunk.start - task_row_ : 0, 0);
+    if (plan_.keeps_a && !first_use) return made;
+    if (!plan_.interleaves_a) {
+      copies_[plan_.prepare_a](
+          {a.data, a.row_stride, a.col_stride, made.data, made.row_stride, 1, chunk.count, depth.count});
     } else {  // rows that interleave are laid out like the columns of a panel
-      const Index unit = Index{plan_.a_rows} * tiles_.unit;
-      plan_.prepare_a({a.data, a.col_stride, a.row_stride, copy.data, unit, copy.row_stride, depth.count, chunk.count});
+      const Index unit = Index{2} * tiles_.unit;
+      copies_[plan_.prepare_a](
+          {a.data, a.col_stride, a.row_stride, made.data, unit, made.row_stride, depth.count, chunk.count});
     }
-    return copy;
+    return made;
   }
 
+  [[nodiscard]] ARMLET_FORCE_INLINE View floats_at(Index buffer) const {
+    return {scratch_ + buffer, plan_.staged_stride, 1, 0, Type::f32};
+  }
   [[nodiscard]] ARMLET_FORCE_INLINE View staged() const {
     return {scratch_ + plan_.staged_buffer, plan_.staged_stride, 1, 0, tiles_.sums};
   }
@@ -140,59 +156,61 @@ class GemmTask {
     TileJob job;
     job.a = a.data, job.a_stride = a.row_stride, job.rows = chunk.count, job.depth = depth;
     job.c = c.data, job.c_row_stride = c.row_stride, job.c_col_stride = c.col_stride, job.narrows = c.type != Type::f32;
-    job.interval = plan_.interval, job.c_interval_stride = plan_.chunk_rows * plan_.staged_stride;
+    job.in_order = in_order_, job.interleaved = plan_.interleaves_a;
     job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride;
     job.epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);
     const Index whole = shape.whole_cols(block.count), edge = shape.edge_start(block.count);
     if (whole > 0) {
       job.b = b.whole, job.b_stride = b.stride, job.first_col = 0, job.end_col = whole;
-      cover_panel(tiles_, job, shape.cols, in_order_);
+      cover_panel(tiles_, job, shape.cols);
     }
     if (whole < block.count) {
       job.b = b.edge, job.b_stride = b.edge_stride, job.first_col = edge, job.end_col = block.count;
-      cover_panel(tiles_, job, block.count - edge, in_order_);
+      cover_panel(tiles_, job, block.count - edge);
     }
   }
 
-  // Takes the staged sums to c, or to the partial sums if K has blocks to come.
-  ARMLET_FORCE_INLINE void deliver(Span chunk, Span block, Span depth) const {
-    const GemmKernels& kernels = *plan_.kernels;
-    const View c = c_.from(chunk.start, block.start);
-    const auto copy = [&](Copy other_type, View from, View to) __attribute__((always_inline)) {
-      const bool flips = to.col_stride != 1 && to.row_stride == 1;
-      if (flips) from = from.transposed(), to = to.transposed();
-      (c.type == Type::f32 ? kernels.copy : other_type)(
-          {from.data, from.row_stride, from.col_stride, to.data, to.row_stride, to.col_stride,
-           flips ? block.count : chunk.count, flips ? chunk.count : block.count});
-    };
-    if (!plan_.finishes) return copy(kernels.narrow, staged(), c);
+  ARMLET_FORCE_INLINE void copy(View from, View to, Span rows, Span cols) const {
+    const bool flips = to.col_stride != 1 && to.row_stride == 1;
+    if (ARMLET_UNLIKELY(flips)) from = from.transposed(), to = to.transposed();
+    copies_[to.type != Type::f32     ? kNarrow
+            : from.type != Type::f32 ? kWiden
+                                     : kCopyFloats]({from.data, from.row_stride, from.col_stride, to.data,
+                                                     to.row_stride, to.col_stride, (flips ? cols : rows).count,
+                                                     (flips ? rows : cols).count});
+  }
 
-    const bool last = depth.end() == plan_.k, strided = last && c.col_stride != 1;
+  // Takes the staged sums to c, or to the partial sums if K has blocks to come. The Finish kernel works on rows of
+  // floats, so anything else passes through a buffer.
+  ARMLET_FORCE_INLINE void finish(Span chunk, Span block, Span depth) const {
+    const View c = c_.from(chunk.start, block.start),
+               sums = tiles_.sums == Type::f32 ? staged() : floats_at(plan_.sums_buffer);
     const View partials{scratch_ + plan_.partial_buffer, plan_.partial_stride, 1, 0, Type::f32};
     const View partial =
         plan_.depth < plan_.k ? partials.from(chunk.start - task_row_, block.start - task_col_) : partials;
-    const View out = !last     ? partial
-                     : strided ? View{scratch_ + plan_.strided_buffer, plan_.staged_stride, 1, 0, Type::f32}
-                               : c;
-    FinishJob job{};
-    job.sums = staged().data, job.sums_stride = plan_.staged_stride;
-    job.intervals = plan_.interval < depth.count ? divide_up(depth.count, plan_.interval) : 1;
-    job.interval_stride = plan_.chunk_rows * plan_.staged_stride;
-    job.earlier = depth.start > 0 ? reinterpret_cast<const float*>(partial.data) : nullptr,
-    job.earlier_stride = partial.row_stride;
-    job.c = out.data, job.c_stride = out.row_stride, job.narrows = out.type != Type::f32;
-    job.rows = chunk.count, job.cols = block.count, job.alpha = 1;
-    if (last)
-      job.alpha = plan_.alpha, job.beta = plan_.beta,
-      job.epilogue = epilogue_at(plan_.epilogue, chunk.start, block.start);
-
-    if (strided && (bits_of(plan_.beta) & ~kSignBit) != 0) copy(kernels.widen, c, out);
-    (tiles_.sums == Type::f16 ? kernels.finish_halves : kernels.finish)(job);
-    if (strided) copy(kernels.narrow, out, c);
+    const bool last = depth.end() == plan_.k, buffers_c = last && !is_float_rows(c);
+    const View out = !last ? partial : buffers_c ? floats_at(plan_.c_buffer) : c;
+    const auto floats = [](const View& view) { return reinterpret_cast<float*>(view.data); };
+    const FinishJob job{floats(sums),
+                        depth.start > 0 ? floats(partial) : nullptr,
+                        floats(out),
+                        sums.row_stride,
+                        partial.row_stride,
+                        out.row_stride,
+                        chunk.count,
+                        block.count,
+                        last ? plan_.alpha : 1,
+                        last ? plan_.beta : 0,
+                        last ? epilogue_at(plan_.epilogue, chunk.start, block.start) : Epilogue{}};
+    if (tiles_.sums != Type::f32) copy(staged(), sums, chunk, block);
+    if (buffers_c && (bits_of(plan_.beta) & ~kSignBit) != 0) copy(c, out, chunk, block);
+    plan_.kernels->finish(job);
+    if (buffers_c) copy(out, c, chunk, block);
   }
 
   const GemmPlan& plan_;
   const TileSet& tiles_;
+  const Copy* copies_;
   char* scratch_;
   bool in_order_;
   View a_, b_, c_;

@@ -95,15 +95,18 @@ class NormTask {
         }
         return;
       }
-      job.strip_stride = job.period = kStripLanes, job.row_stride = plan.row_pixels * plan.block;
+      job.strip_stride = kStripLanes, job.row_stride = plan.row_pixels * plan.block;
       for (Index pixel = 0; pixel < pixels;) {
         const Index across = smaller(plan.row_pixels, pixels - pixel), width = across * target.count;
         const Index rows = smaller(larger(1, (pixels - pixel) >> __builtin_ctz(static_cast<unsigned>(plan.row_pixels))),
                                    plan.sweep_rows);
-        job.strips = width / kStripLanes, job.rows = rows, job.tail_rows = 0, job.tail_lanes = width % kStripLanes;
+        job.strips = width / kStripLanes, job.period = kStripLanes, job.rows = rows, job.tail_rows = job.tail_lanes = 0;
         if (job.strips > 0) sweep_at(pixel * plan.block, 0);
-        job.strips = 1, job.rows = 0, job.tail_rows = rows;
-        if (job.tail_lanes > 0) sweep_at(pixel * plan.block + width - job.tail_lanes, width - job.tail_lanes);
+        job.strips = 1, job.period = kTailPeriod, job.rows = 0, job.tail_rows = rows;
+        for (Index lane = width & -kStripLanes; lane < width; lane += kTailPeriod) {
+          job.tail_lanes = smaller(width - lane, kTailPeriod);
+          sweep_at(pixel * plan.block + lane, lane);
+        }
         pixel += rows * across;
       }
     }

@@ -42,6 +42,8 @@ ARMLET_FORCE_INLINE View view_of(const armlet_matrix& matrix) {
           static_cast<Type>(matrix.type)};
 }
 
+ARMLET_FORCE_INLINE bool is_float_rows(const View& view) { return view.type == Type::f32 && view.col_stride == 1; }
+
 // A stride that is never used may hold anything, so it takes the value that suits the kernels.
 inline View normal_view_of(const armlet_matrix& matrix) {
   View view = view_of(matrix);
@@ -103,11 +105,11 @@ inline Status pack(const GemmKernels& kernels, Variant variant, int side, const 
 
   if (bytes > 0 && plain) {
     const View source = left ? from : from.transposed();
-    kernels.copy_weights({source.data, source.row_stride, source.col_stride, data, line, 1, lines, depth});
+    kernels.copies[kCopyT]({source.data, source.row_stride, source.col_stride, data, line, 1, lines, depth});
   } else if (bytes > 0) {
     const Index block = even_blocks(depth, kMaxDepth, kDepthMultiple);
     for (Index k = 0; k < depth; k += block) {
-      pack_panels(kernels.pack, from.from(k, 0), smaller(block, depth - k), cols, shape,
+      pack_panels(kernels.copies[kPack], from.from(k, 0), smaller(block, depth - k), cols, shape,
                   data + k * lines * bytes_of(from.type), from.type);
     }
   }

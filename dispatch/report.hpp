@@ -13,7 +13,7 @@ class Report {
   Report(const System& system, Device device, char* text, size_t capacity)
       : system_(system), device_(device), text_(text), capacity_(text ? capacity : 0) {}
 
-  size_t write() {
+  __attribute__((cold)) size_t write() {
     print("armlet %d.%d.%d\n", ARMLET_VERSION_MAJOR, ARMLET_VERSION_MINOR, ARMLET_VERSION_PATCH);
     write_cores();
     write_features();

@@ -55,9 +55,9 @@ class Scratch {
 // Lays out a worker's buffers, each on cache lines of its own.
 struct ScratchLayout {
   Index bytes = 0;
-  Index add(Index size) {
+  Index add_if(bool needed, Index size) {
     const Index offset = bytes;
-    bytes += align_up(size, kCacheLine);
+    bytes += align_up(size, kCacheLine) & -Index{needed};
     return offset;
   }
 };

@@ -4,18 +4,16 @@
 #include "neon.hpp"
 
 #if ARMLET_HAS_BF16
-#define ARMLET_TARGET ARMLET_NEON_TARGET
 
 ARMLET_BEGIN_DETAIL
 namespace bf16 {
 
 using namespace neon;  // NOLINT(google-build-using-namespace): this variant extends that one
 
-// BFCVTN narrows. Its AArch32 form flushes denormals, as all NEON arithmetic does there.
+// BFCVTN narrows. It can flush denormals, so bulk conversion goes by integers.
 struct Format : Widens<opcode(0x2e613800, 0xf3b60300)>, Narrows<opcode(0x0ea16800, 0xf3b60640)> {
   using T = BFloat16;
 };
-using ExactFormat = ARMLET_BY_ARCH(Format, IntegerBFloatFormat);
 
 #if defined(__aarch64__)
 using LanePairs = u16x8;
@@ -23,28 +21,18 @@ template <int Lane>
 ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x8 a) {
   ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(b), "w"(a), "n"(0x4f40f000 | (Lane >> 1) << 11 | (Lane & 1) << 21));
 }
-struct BfdotSizes {
-  static constexpr int kRows[] = {136, 0, 0, 12356};
-};
-struct BfmmlaSizes {
-  static constexpr int kRows[] = {1246, 1246, 0, 123456};
-};
-struct MixedSizes {
-  static constexpr int kRows[] = {1, 0, 0, 124};
-};
+using BfdotSizes = Sizes<16, 0, 0, 1246>;
+using BfmmlaSizes = Sizes<126, 126, 0, 12456>;
+using MixedSizes = Sizes<1, 0, 0, 13>;
 #else
 using LanePairs = u16x4;
 template <int Lane>
 ARMLET_INLINE void bfdot_lane(f32x4& sum, u16x8 b, u16x4 a) {
   ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "t"(a), "n"(0xfe000d40 | Lane << 5));
 }
-using BfdotSizes = Isa::WideningSizes;
-struct BfmmlaSizes {
-  static constexpr int kRows[] = {1246, 1246, 0, 0};
-};
-struct MixedSizes {
-  static constexpr int kRows[] = {1, 12, 0, 0};
-};
+using BfdotSizes = Sizes<16, 1246>;
+using BfmmlaSizes = Sizes<126, 1246>;
+using MixedSizes = Sizes<1, 12>;
 #endif
 
 struct BfdotOps : FloatSums<Format>, Operands<BFloat16, LanePairs, u16x8> {
@@ -72,9 +60,6 @@ struct BfmmlaOps : FloatSums<Format>, Operands<BFloat16, u16x8, u16x8> {
   static ARMLET_INLINE f32x4 start(f32x4 bias, Index part) {
     return part ? zip<8, 1>(bias, bias) : zip<8, 0>(bias, bias);
   }
-  static ARMLET_INLINE f32x4 result(const f32x4* sums, Index row, f32x4 /*bias*/) {
-    return row ? zip<8, 1>(sums[0], sums[1]) : zip<8, 0>(sums[0], sums[1]);
-  }
 };
 
 // Float activations are never rounded, so they meet weights that were packed for BFDOT or BFMMLA in float arithmetic.
@@ -93,11 +78,11 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
   }
 };
 
-template <class Ops, class Sizes>
-struct Recipe : WideningRecipe<FusedIsa, Format, ExactFormat> {
+template <class Ops, class OpsSizes>
+struct Recipe : WideningRecipe<FusedIsa, Format, IntegerBFloatFormat, BFloatFormat> {
   static constexpr GemmKernels gemm() {
-    GemmKernels kernels = WideningRecipe::gemm<MixedOps<Ops::kUnit>, MixedSizes, BFloatFormat>();
-    kernels.set_from(kTByT, kTileSet<Ops, Sizes>, kTileSet<Ops, Sizes>, kTileSet<BfdotDotOps, Isa::DotSizes>);
+    GemmKernels kernels = WideningRecipe::gemm<MixedOps<Ops::kUnit>, MixedSizes>();
+    kernels.set_from(kTByT, kTileSet<Ops, OpsSizes>, kTileSet<Ops, OpsSizes>, kTileSet<BfdotDotOps, Isa::DotSizes>);
     return kernels;
   }
 };
@@ -111,6 +96,4 @@ extern template struct Kernels<bf16::BfdotRecipe>;
 extern template struct Kernels<bf16::BfmmlaRecipe>;
 #endif
 ARMLET_END_DETAIL
-
-#undef ARMLET_TARGET
 #endif

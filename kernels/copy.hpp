@@ -13,10 +13,13 @@ ARMLET_INLINE void convert_vectors(const typename From::T* from, typename To::T*
 
 template <class From, class To>
 ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to, Index count) {
-  for (; count >= 16; count -= 16, from += 16, to += 16) {
-    convert_vectors<From, To, 4>(from, to);
+  // Long steps let an in-order core convert some vectors while others load.
+  constexpr Index kStep = kVectorRegisters;
+  ARMLET_ROLLED for (; count >= kStep; count -= kStep, from += kStep, to += kStep) {
+    convert_vectors<From, To, kStep / 4>(from, to);
     prefetch<kPrefetchCopy>(from);
   }
+  if (kStep > 16 && count >= 16) convert_vectors<From, To, 4>(from, to), count -= 16, from += 16, to += 16;
   ARMLET_ROLLED for (; count > 0; count -= 4, from += 4, to += 4) {
     store_first(to, To::narrow(From::widen(load_first<Four<typename From::T>>(from, count))), count);
   }
@@ -81,84 +84,87 @@ ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
 }
 
 // Copies 16-bit elements so that Unit consecutive rows of a column stay together, padding the last unit with zeros.
-// to_row_stride leads from unit to unit. Each group of columns is written whole, so `to` needs room for that.
+// to_row_stride leads from unit to unit. Columns are written in fours, so `to` needs room for that. Where Unit is 4,
+// to_col_stride may set pairs of columns apart.
 template <class T, Index Unit>
 struct Interleave {
-  static constexpr Index kGroup = Unit == 4 ? 2 : 4;  // columns
-  using Block = u16x8[size_t{kGroup}];                // eight rows of each column
-
-  static ARMLET_INLINE void store_block(Block& block, T* to, Index stride, Index rows) {
-    if constexpr (Unit == 4) {
-      store(to, zip<8, 0>(block[0], block[1]));
-      if (rows > Unit) store(to + stride, zip<8, 1>(block[0], block[1]));
-    } else {
-      zip_four<2 * Unit>(block);
-      ARMLET_UNROLLED_FOR (unit, 8 / Unit) {
-        if (unit * Unit >= rows) continue;
-        if (Unit == 2) store(to + unit * stride, block[unit % 4]);
-        if (Unit == 1) store(to + unit * stride, unit % 2 ? half_of<1>(block[unit / 2]) : half_of<0>(block[unit / 2]));
-      }
+  // Eight rows of four contiguous columns.
+  static ARMLET_INLINE void copy_block(const T* (&from)[4], T* to, Index stride, Index col_stride) {
+    u16x8 block[4];
+    ARMLET_UNROLLED_FOR (i, 4) block[i] = load<u16x8>(from[i]), from[i] = opaque(from[i] + 8);
+    hold_all(block);
+    ARMLET_UNROLLED_FOR (i, 4) prefetch<kPrefetchCopy>(from[i]);
+    if constexpr (Unit < 4) zip_four<2 * Unit>(block);
+    ARMLET_UNROLLED_FOR (i, 4) {
+      const Index first = i & 2;
+      if (Unit == 1)
+        store(to + 2 * i * stride, half_of<0>(block[i])), store(to + (2 * i + 1) * stride, half_of<1>(block[i]));
+      if (Unit == 2) store(to + i * stride, block[i]);
+      if (Unit == 4)
+        store(to + i % 2 * stride + first * col_stride,
+              i % 2 ? zip<8, 1>(block[first], block[first + 1]) : zip<8, 0>(block[first], block[first + 1]));
     }
   }
 
-  // Rows [first, last) of the group at `col`, from a source of any strides.
-  static ARMLET_INLINE void copy_group(const CopyJob& job, Index first, Index last, Index col) {
-    const Index step = job.from_row_stride, stride = job.to_row_stride;
-    const T* from[size_t{kGroup}];
-    ARMLET_UNROLLED_FOR (i, kGroup) {
-      from[i] = static_cast<const T*>(job.from) + first * step + smaller(col + i, job.cols - 1) * job.from_col_stride;
-    }
-    T* to = static_cast<T*>(job.to) + first / Unit * stride + col * job.to_col_stride;
-    Index rows = last - first;
-    for (; step == 1 && rows >= 8; rows -= 8, to += 8 / Unit * stride) {
-      Block block;
-      ARMLET_UNROLLED_FOR (i, kGroup) {
-        block[i] = load<u16x8>(from[i]), from[i] = opaque(from[i] + 8);
+  // The last block of rows moves back to fit.
+  static ARMLET_INLINE void copy_columns(const CopyJob& job, const T* source, T* target, Index rows) {
+    const Index stride = job.to_row_stride, col_stride = job.to_col_stride, from_stride = job.from_col_stride;
+    ARMLET_ROLLED for (Index next = 0; next < rows;) {
+      const Index row = smaller(next, rows - 8), count = smaller(rows - row, 2 * kTransposedRows * Unit) & -8;
+      ARMLET_ROLLED for (Index col = 0; col < job.cols; col += 4) {
+        const T* from[4] = {source + col * from_stride + row};
+        ARMLET_UNROLLED_FOR (i, 3) from[i + 1] = from[i] + (-Index{col + i + 1 < job.cols} & from_stride);
+        T* to = target + row / Unit * stride + col * col_stride;
+        ARMLET_ROLLED for (Index left = count; left > 0; left -= 8, to = opaque(to + 8 / Unit * stride))
+            copy_block(from, to, stride, col_stride);
       }
-      hold_all(block);
-      ARMLET_UNROLLED_FOR (i, kGroup) prefetch<kPrefetchCopy>(from[i]);
-      store_block(block, to, stride, 8);
-    }
-    for (Index row = 0; row < rows; row += 8, to += 8 / Unit * stride) {
-      Block block{};
-      ARMLET_UNROLLED_FOR (lane, 8) {
-        if (row + lane >= rows) continue;
-        ARMLET_UNROLLED_FOR (i, kGroup) block[i][lane] = from[i][(row + lane) * step].bits;
-      }
-      store_block(block, to, stride, rows - row);
+      next = row + count;
     }
   }
 
   // One unit of eight columns, from contiguous rows.
-  static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index to_col_stride) {
+  static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index col_stride) {
     u16x8 rows[size_t{Unit}];
     ARMLET_UNROLLED_FOR (i, Unit) rows[i] = load<u16x8>(from + i * from_stride);
     if constexpr (Unit == 1) store(to, rows[0]);
     if constexpr (Unit == 2) store(to, zip<2, 0>(rows[0], rows[1])), store(to + 8, zip<2, 1>(rows[0], rows[1]));
     if constexpr (Unit == 4) {
       zip_four<2>(rows);
-      ARMLET_UNROLLED_FOR (group, 4) store(to + group * kGroup * to_col_stride, rows[group]);
+      ARMLET_UNROLLED_FOR (pair, 4) store(to + 2 * pair * col_stride, rows[pair]);
     }
   }
 
-  static ARMLET_KERNEL void run(const CopyJob& job) {
-    const bool by_rows = job.from_col_stride == 1;
-    const Index done_rows = by_rows ? job.rows & -Unit : 0, done_cols = by_rows ? job.cols & -8 : 0;
-    for (Index row = 0; row < done_rows; row += Unit) {
-      const Index from_stride = job.from_row_stride, to_col_stride = job.to_col_stride;
-      const T* from = static_cast<const T*>(job.from) + row * from_stride;
-      T* to = static_cast<T*>(job.to) + row / Unit * job.to_row_stride;
-      for (Index col = 0; col < done_cols; col += 8) {
-        copy_unit(from + col, from_stride, to + col * to_col_stride, to_col_stride);
+  // Rows from `first` on, of one column.
+  static ARMLET_INLINE void copy_elements(const CopyJob& job, Index first, Index col) {
+    const T* from = static_cast<const T*>(job.from) + col * job.from_col_stride;
+    T* to =
+        static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit + first / Unit * job.to_row_stride;
+    ARMLET_ROLLED for (Index row = first; row < job.rows; row += Unit, to += job.to_row_stride) {
+      ARMLET_UNROLLED_FOR (i, Unit)
+        to[i].bits = i == 0 || row + i < job.rows ? from[(row + i) * job.from_row_stride].bits : 0;
+    }
+  }
+
+  static ARMLET_KERNEL void run(const CopyJob& shared) {
+    const CopyJob job = shared;
+    const auto* from = static_cast<const T*>(job.from);
+    auto* to = static_cast<T*>(job.to);
+    const Index rows = job.rows & -Unit;
+    Index done_cols = 0;
+    if (job.from_row_stride == 1 && rows >= 8) {
+      copy_columns(job, from, to, rows);
+      done_cols = job.cols;
+    } else if (job.from_col_stride == 1) {
+      done_cols = job.cols & -8;
+      ARMLET_ROLLED for (Index row = 0; row < rows; row += Unit, to += job.to_row_stride) {
+        ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {
+          copy_unit(from + row * job.from_row_stride + col, job.from_row_stride, to + col * job.to_col_stride,
+                    job.to_col_stride);
+        }
       }
     }
-    constexpr Index kRows = kTransposedRows * Unit * 2;
-    for (Index row = 0; row < job.rows; row += kRows) {
-      const Index last = smaller(row + kRows, job.rows);
-      for (Index col = last <= done_rows ? done_cols : 0; col < job.cols; col += kGroup) {
-        copy_group(job, col < done_cols ? larger(row, done_rows) : row, last, col);
-      }
-    }
+    ARMLET_ROLLED for (Index col = rows < job.rows ? 0 : done_cols; col < job.cols; ++col)
+        copy_elements(job, col < done_cols ? rows : 0, col);
   }
 };
 

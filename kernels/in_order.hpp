@@ -5,12 +5,19 @@
 // the fourth cycle after a multiply-add, so the loads and inserts come in pairs, with three multiply-adds between.
 // The registers of a are refilled half by half: the half that is not in use takes the K values that come next.
 
+// The rows of a are mostly in the L2 cache. Short ones are also adjacent, so the next tile's are a known way ahead.
+inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchNextRows = 16 * kCacheLine;
+
 // These loads are asm so that they stay where they are put.
 template <class V>
 ARMLET_INLINE V load_lower(const void* base, Index bytes) {
   V vector;
   asm volatile("ldr %d0, [%1, %2]" : "=w"(vector) : "r"(base), "ri"(bytes));
   return vector;
+}
+template <class V>
+ARMLET_INLINE void reload_lower(V& vector, const void* base, Index bytes) {
+  ARMLET_UPDATE(vector, "ldr %d0, [%1, %2]", "r"(base), "ri"(bytes));
 }
 ARMLET_INLINE uint64_t fetch(const void* base, Index bytes) {
   uint64_t half;
@@ -34,14 +41,14 @@ ARMLET_INLINE void insert(V& vector, uint64_t half) {
 template <class Ops, int Rows, int Vectors>
 struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   using Base = OuterLoop<Ops, Rows, Vectors>;
-  using Base::a, Base::a_at, Base::b_at, Base::b_stride;
-  using Vector = typename Ops::AVector;
-  static constexpr bool kInOrder = true;
-  static constexpr int kTurns = Base::kSteps * Vectors, kHalfway = kTurns / 2;
+  using Base::a_at, Base::b_at, Base::b_stride;
+  using Vector = Full<typename Ops::A>;
+  static constexpr int kDepth = kLanes<Vector, typename Ops::A>;  // of a chunk
+  static constexpr int kTurns = kDepth * Vectors, kHalfway = kTurns / 2;
   static constexpr int kRefills = divide_up(Rows, kHalfway);  // of a, in one turn
   static constexpr Index kHalf = 8 / kBytes<typename Ops::A>;
 
-  Vector b[2];
+  Vector rows[size_t{Rows}], b[2];
   uint64_t b_upper, a_halves[size_t{kRefills}];
   Index last_stride;  // from a chunk's last unit of b to the next chunk
 
@@ -54,12 +61,15 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   template <int Turn>
   ARMLET_INLINE void fetch_a() {
     ARMLET_UNROLLED_FOR (i, refills(Turn)) a_halves[i] = fetch_and_advance(a_at[first_refilled(Turn) + i]);
+    // Where there is nothing to fetch, there is room for the prefetches that the chores do not get to.
+    constexpr int kRow = Rows - 1 - ((Turn % kHalfway - Rows) * 2 + Turn / kHalfway);
+    if constexpr (refills(Turn) <= 0 && kRow >= 0 && kRow < Rows) prefetch<kPrefetchNextRows>(a_at[kRow]);
   }
 
   template <int Turn, int Row>
-  ARMLET_INLINE void multiply() {
+  ARMLET_INLINE void multiply_row() {
     if constexpr (Row < Rows)
-      Ops::template multiply_add<Turn / Vectors>(this->sums[Row][Turn % Vectors], b[Turn % 2], a[Row]);
+      Ops::template multiply_add<Turn / Vectors>(this->sums[Row][Turn % Vectors], b[Turn % 2], rows[Row]);
   }
 
   // Each turn has room for one more instruction.
@@ -69,32 +79,43 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     if constexpr (kChore == 0) b_at[0] = opaque(b_at[0] + (Turn + 2 == kTurns ? last_stride : b_stride));
     if constexpr (kChore == 1) this->prefetch_b(Turn / Vectors);
     if constexpr (kChore >= 2 && kRow < Rows) prefetch<kPrefetchA>(a_at[kRow]);
+    if constexpr (kChore >= 2 && kRow >= Rows && kRow < 2 * Rows) prefetch<kPrefetchNextRows>(a_at[kRow - Rows]);
   }
 
   template <int Turn = 0>
   ARMLET_INLINE void take_turns(Index& chunks) {
     Vector& next = b[(Turn + 1) % 2];
-    next = load_lower<Vector>(b_at[0], b_bytes(Turn + 1));
-    ARMLET_UNROLLED_FOR (i, refills(Turn)) insert<(Turn < kHalfway)>(a[first_refilled(Turn) + i], a_halves[i]);
+    reload_lower(next, b_at[0], b_bytes(Turn + 1));
+    ARMLET_UNROLLED_FOR (i, refills(Turn)) insert<(Turn < kHalfway)>(rows[first_refilled(Turn) + i], a_halves[i]);
     if (Turn + 2 == kHalfway) chunks = opaque(chunks - 1);
     // The last chunk has nothing ahead of it, so it reads its own values again, and does not use them.
     if (Turn + 1 == kHalfway && ARMLET_UNLIKELY(chunks == 0)) {
       ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] - 2 * kHalf);
       last_stride = opaque(Index{0});
     }
-    multiply<Turn, 0>(), fetch_a<Turn + 1>();
-    multiply<Turn, 1>(), do_chore<Turn>();
-    multiply<Turn, 2>(), insert<1>(next, b_upper);
-    multiply<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes(Turn + 2) + 8);
-    multiply<Turn, 4>(), multiply<Turn, 5>();
+    multiply_row<Turn, 0>(), fetch_a<Turn + 1>();
+    multiply_row<Turn, 1>(), do_chore<Turn>();
+    multiply_row<Turn, 2>(), insert<1>(next, b_upper);
+    multiply_row<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes(Turn + 2) + 8);
+    multiply_row<Turn, 4>(), multiply_row<Turn, 5>();
     if constexpr (Turn + 1 < kTurns) take_turns<Turn + 1>(chunks);
   }
 
+  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
+    if (job.in_order && depth >= kDepth) {
+      this->start(starts, false);
+      multiply_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth));
+      depth &= kDepth - 1;
+    } else {
+      this->start(starts);
+    }
+    this->multiply_rows(depth);
+  }
+
   ARMLET_INLINE void multiply_chunks(Index chunks) {
-    if (ARMLET_UNLIKELY(chunks == 0)) return;
     asm volatile("" : : : "memory");  // stands for the reads below
-    b[0] = load<Vector>(b_at[0]), b_upper = fetch(b_at[0], b_bytes(1) + 8), last_stride = b_stride;
-    ARMLET_UNROLLED_FOR (row, Rows) a[row] = load_lower<Vector>(a_at[row], 0), a_at[row] += kHalf;
+    b[0] = b[1] = load<Vector>(b_at[0]), b_upper = fetch(b_at[0], b_bytes(1) + 8), last_stride = b_stride;
+    ARMLET_UNROLLED_FOR (row, Rows) rows[row] = load_lower<Vector>(a_at[row], 0), a_at[row] += kHalf;
     fetch_a<0>();
     do take_turns(chunks);
     while ((chunks = opaque(chunks)) != 0);

@@ -39,10 +39,11 @@ struct TileJob {
   Index a_stride, c_row_stride;
   Index c_col_stride;  // 1, unless the tile is one vector wide
   Index rows, depth;
-  Index interval, c_interval_stride;  // half-precision sums leave for memory after each interval of K
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;
-  bool narrows;  // c holds the tile's 16-bit type, and not float
+  bool in_order;     // the core is
+  bool interleaved;  // pairs of rows of a are, unit by unit
+  bool narrows;      // c holds the tile's 16-bit type, and not float
 
   const void* b;
   Index b_stride;  // from unit to unit along K; in a dot tile, from column to column
@@ -53,21 +54,21 @@ struct TileJob {
 inline constexpr int kMaxTileRows = 6;
 inline constexpr int kMaxTileVectors = 4;
 
-struct Tile {
-  Index (*run[2])(const TileJob&, Index row);  // for out-of-order and in-order cores; returns the next row
-  int16_t rows, cols;
-};
+// Returns the row at which it stopped.
+using Tile = Index (*)(const TileJob&, Index first_row);
 
 // Every size of tile for one kind of arithmetic.
 struct TileSet {
   Type a, b, sums, narrow;  // `narrow` is f32 if the tiles cannot narrow
-  int a_rows;               // rows that interleave in a's memory
+  bool pairs_rows;          // the tiles are faster on interleaved rows of a
   int unit;                 // consecutive K values that stay together in a panel of b
   int vector_shift;         // log2 of the columns in a vector
   int rows, cols;           // of the largest tile
   bool dots;                // b is contiguous in K
-  // The largest tile within [rows - 1][vectors - 1].
-  Tile within[kMaxTileRows][kMaxTileVectors];
+  // Indexed by the size less one. A tile that is not compiled is null, and the `within` tables lead to the next
+  // smaller.
+  uint8_t vectors_within[kMaxTileVectors], rows_within[kMaxTileVectors][kMaxTileRows];
+  Tile tiles[kMaxTileVectors][kMaxTileRows];
 };
 
 // Copies a matrix, converting or interleaving on the way.
@@ -80,25 +81,30 @@ struct CopyJob {
 };
 using Copy = void (*)(const CopyJob&);
 
-// c = clamp(alpha * (sums + earlier) + beta * c + biases), where `sums` is the total of `intervals` matrices.
+// c = clamp(alpha * (sums + earlier) + beta * c + biases)
 struct FinishJob {
-  const void* sums;
-  Index sums_stride, intervals, interval_stride;
-  const float* earlier;  // or null
-  Index earlier_stride;
-  void* c;
-  Index c_stride;
+  const float *sums, *earlier;  // `earlier` may be null
+  float* c;
+  Index sums_stride, earlier_stride, c_stride;
   Index rows, cols;
   float alpha, beta;
   Epilogue epilogue;
-  bool narrows;
 };
-using Finish = void (*)(const FinishJob&);
 
 // For products with weights of one type, T. Where a variant lacks some arithmetic, that row repeats the one before.
 enum Arithmetic { kFloatByFloat, kFloatByT, kTByT, kHalfSums, kArithmetics };
 // With many rows, T may be widened once for all of them; with few, it is widened in registers.
 enum Form { kManyRows, kFewRows, kDots, kForms };
+enum CopyKind {
+  kNoCopy,
+  kCopyFloats,
+  kWiden,   // T to float
+  kNarrow,  // float to T
+  kCopyT,
+  kPack,    // T to the units of the tiles
+  kUnpack,  // those units to float
+  kCopyKinds
+};
 struct GemmKernels {
   const TileSet* tiles[kArithmetics][kForms];
 
@@ -107,15 +113,14 @@ struct GemmKernels {
       tiles[row][kManyRows] = &many, tiles[row][kFewRows] = &few, tiles[row][kDots] = &dots;
   }
 
-  Copy copy, widen, narrow;  // float to float, T to float, float to T
-  Copy copy_weights;         // T to T
-  Copy pack;                 // T to the units of the tiles
-  Copy unpack;               // those units to float
-  Finish finish, finish_halves;
+  Copy copies[kCopyKinds];
+  void (*finish)(const FinishJob&);
 };
 
 // The norm sees a tensor as strips, kStripLanes elements wide, in which each lane stays within one channel.
 inline constexpr Index kStripLanes = 16;
+// In a row that is shorter than a strip, the channels repeat at least this often.
+inline constexpr Index kTailPeriod = 8;
 // Strips that run side by side cover about this much memory in a job, and prefetch that of the next.
 inline constexpr Index kSweepBlockBytes = 8 << 10;
 

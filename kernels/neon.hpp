@@ -3,10 +3,12 @@
 #pragma once
 
 #include "encoding.hpp"
-#include "vectors.hpp"
+#include "portable.hpp"  // first, because it defines the macros below in its own way
 
 #if ARMLET_HAS_NEON
+// These stay defined for the variants that extend this one.
 #define ARMLET_TARGET ARMLET_NEON_TARGET
+#define ARMLET_UNROLL ARMLET_UNROLLED
 
 ARMLET_BEGIN_DETAIL
 namespace neon {
@@ -146,15 +148,9 @@ struct Isa {
   using Lanes = Isa;
   using LaneVector = f32x4;
   using InOrder = SplitLoads;
-  struct Sizes {
-    static constexpr int kRows[] = {123456, 123456, 123456, 123456};
-  };
-  struct DotSizes {
-    static constexpr int kRows[] = {1234, 0, 0, 0};
-  };
-  struct WideningSizes {
-    static constexpr int kRows[] = {136, 0, 0, 123456};
-  };
+  using FloatSizes = Sizes<123456, 123456, 12346, 123456>;
+  using WideningSizes = Sizes<14, 0, 0, 12345>;
+  using DotSizes = Sizes<123>;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
     ARMLET_UPDATE(sum, "fmla %0.4s, %1.4s, %2.4s", "w"(a), "w"(b));
@@ -177,15 +173,9 @@ struct Isa {
   using Lanes = Isa;
   using LaneVector = f32x2;
   using InOrder = NoInOrderSchedule;
-  struct Sizes {
-    static constexpr int kRows[] = {123456, 123456, 0, 0};
-  };
-  struct DotSizes {
-    static constexpr int kRows[] = {123, 0, 0, 0};
-  };
-  struct WideningSizes {
-    static constexpr int kRows[] = {136, 123456, 0, 0};
-  };
+  using FloatSizes = Sizes<123456, 123456>;
+  using WideningSizes = Sizes<14, 12345>;
+  using DotSizes = Sizes<123>;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
     ARMLET_UPDATE(sum, "vmla.f32 %q0, %q1, %q2", "w"(a), "w"(b));
@@ -225,6 +215,4 @@ extern template struct Kernels<neon::FusedRecipe<Half>>;
 extern template struct Kernels<neon::FusedRecipe<BFloat16>>;
 #endif
 ARMLET_END_DETAIL
-
-#undef ARMLET_TARGET
 #endif

@@ -5,7 +5,6 @@
 #include "neon.hpp"
 
 #if ARMLET_HAS_FP16
-#define ARMLET_TARGET ARMLET_NEON_TARGET
 
 ARMLET_BEGIN_DETAIL
 namespace fp16 {
@@ -35,59 +34,51 @@ ARMLET_INLINE Halves spread_halves(f32x4 four) { return {HalfFormat::narrow(four
 
 // A half-precision lane can only come from v0-v15 or d0-d7, which is the "x" constraint.
 #if defined(__aarch64__)
-using LaneHalves = u16x8;
 template <int Lane, uint32_t Opcode, class Sum, class B, class A>
 ARMLET_INLINE void accumulate_lane(Sum& sum, B b, A a) {
-  ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(b), "x"(a), "n"(Opcode | (Lane >> 2) << 11 | (Lane & 3) << 20));
-}
-template <int Lane>
-ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x8 a) {
-  accumulate_lane<Lane, 0x4f001000>(sum, b, a);
-}
-template <int Lane>
-ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
-#if defined(__clang__)  // whose "x" takes only whole registers
-  accumulate_lane<Lane, 0x4f800000>(sum, b, __builtin_shufflevector(a, a, 0, 1, 2, 3, -1, -1, -1, -1));
+#if defined(__clang__)                             // whose "x" takes only whole registers
+  constexpr int kUpper = sizeof(A) == 16 ? 1 : 0;  // or undefined
+  const u16x8 lanes =
+      __builtin_shufflevector(a, a, 0, 1, 2, 3, 5 * kUpper - 1, 6 * kUpper - 1, 7 * kUpper - 1, 8 * kUpper - 1);
 #else
-  accumulate_lane<Lane, 0x4f800000>(sum, b, a);
+  const A lanes = a;
 #endif
+  ARMLET_UPDATE(sum, ARMLET_OP3("%c3"), "w"(b), "x"(lanes), "n"(Opcode | (Lane >> 2) << 11 | (Lane & 3) << 20));
 }
 ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) { return combine<0x6e401400>({a}, {b}).bits; }
 
-struct Sizes {
-  static constexpr int kRows[] = {1246, 123456, 0, 123456};
-};
+using FmlaSizes = Sizes<136, 1246, 0, 123456>;
+using FmlalSizes = Sizes<136, 0, 0, 123456>;
 #else
-using LaneHalves = u16x4;
-// This is VMLA, which rounds the product before it adds: AArch32 has no fused form that takes a lane.
-template <int Lane>
-ARMLET_INLINE void fmla_lane(u16x8& sum, u16x8 b, u16x4 a) {
-  constexpr uint32_t kOpcode = opcode(0, 0xf3900140) | (Lane & 2) << 4 | (Lane & 1) << 3;
-  ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
-}
-template <int Lane>
-ARMLET_INLINE void fmlal_lane(f32x4& sum, u16x4 b, u16x4 a) {
-  constexpr uint32_t kOpcode = 0xfe000850 | (Lane & 2) << 4 | (Lane & 1) << 3;
-  ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%P1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
+template <int Lane, uint32_t Opcode, class Sum, class B>
+ARMLET_INLINE void accumulate_lane(Sum& sum, B b, u16x4 a) {
+  constexpr uint32_t kOpcode = Opcode | (Lane & 2) << 4 | (Lane & 1) << 3;
+  if constexpr (sizeof(B) == 8) {
+    ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%P1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
+  } else {
+    ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
+  }
 }
 ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) {
   return add({shuffle<0, 2, 4, 6, 8, 10, 12, 14>(a, b)}, {shuffle<1, 3, 5, 7, 9, 11, 13, 15>(a, b)}).bits;
 }
 
-using Sizes = Isa::WideningSizes;
+using FmlaSizes = Sizes<136, 12356>;
+using FmlalSizes = FmlaSizes;
 #endif
 
 // The sums start from zero: starting from the bias would round each of them to the bias's precision.
-struct FmlaOps : TileDefaults, Operands<Half, LaneHalves, u16x8> {
+struct FmlaOps : TileDefaults, Operands<Half, u16x4, u16x8> {
   using Sum = u16x8;
   using Result = Halves;
   using Narrow = HalfFormat;
   static constexpr Type kSums = Type::f16;
   static constexpr Index kVectorCols = 8;
 
-  template <int Step>
-  static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 b, LaneHalves a) {
-    fmla_lane<Step>(sum, b, a);
+  // On AArch32 this is VMLA, which rounds the product before it adds: no fused form there takes a lane.
+  template <int Step, class V>
+  static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 b, V a) {
+    accumulate_lane<Step, opcode(0x4f001000, 0xf3900140)>(sum, b, a);
   }
   static ARMLET_INLINE Halves spread(f32x4 four) { return spread_halves(four); }
   static ARMLET_INLINE Halves load_bias(const float* bias, Index count) {
@@ -95,10 +86,10 @@ struct FmlaOps : TileDefaults, Operands<Half, LaneHalves, u16x8> {
         Narrow::narrow(load_first<f32x4>(bias, count), count > 4 ? load_first<f32x4>(bias + 4, count - 4) : f32x4{})};
   }
   static ARMLET_INLINE u16x8 start(Halves /*bias*/, Index /*part*/) { return u16x8{}; }
-  static ARMLET_INLINE Halves result(const u16x8* sums, Index /*row*/, Halves bias) { return add({sums[0]}, bias); }
+  static ARMLET_INLINE Halves result(const u16x8* sums, Halves bias) { return add({sums[0]}, bias); }
 };
 
-// Each lane takes an eighth of a block of K, which is short enough to need no intervals.
+// Each lane takes an eighth of a block of K, which is no more than an interval.
 struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
   using Sum = u16x8;
 
@@ -107,7 +98,7 @@ struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
     fmla(sum, b, a);
   }
   static ARMLET_INLINE u16x8 start(f32x4 /*bias*/, Index /*part*/) { return u16x8{}; }
-  static ARMLET_INLINE f32x4 result(const u16x8* sums, Index /*row*/, f32x4 bias) {
+  static ARMLET_INLINE f32x4 result(const u16x8* sums, f32x4 bias) {
     const u16x8 pairs = add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3]));
     return neon::add(Narrow::widen<0>(add_pairs(pairs, pairs)), bias);
   }
@@ -116,7 +107,7 @@ struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
 struct FmlalOps : FloatSums<HalfFormat>, Operands<Half, u16x4, u16x4> {
   template <int Step>
   static ARMLET_INLINE void multiply_add(f32x4& sum, u16x4 b, u16x4 a) {
-    fmlal_lane<Step>(sum, b, a);
+    accumulate_lane<Step, opcode(0x4f800000, 0xfe000850)>(sum, b, a);
   }
 };
 
@@ -176,12 +167,12 @@ struct Recipe : FusedRecipe<Half> {
   static constexpr GemmKernels gemm() {
     GemmKernels kernels = FusedRecipe<Half>::gemm();
     if constexpr (HasFhm) {
-      kernels.set_from(kTByT, kTileSet<FmlalOps, Sizes>, kTileSet<FmlalOps, Sizes>,
+      kernels.set_from(kTByT, kTileSet<FmlalOps, FmlalSizes>, kTileSet<FmlalOps, FmlalSizes>,
                        kTileSet<FmlalDotOps, Isa::DotSizes>);
     }
-    constexpr const TileSet& kHalves = kTileSet<FmlaOps, Sizes, Isa::InOrder>;
+    constexpr const TileSet& kHalves = kTileSet<FmlaOps, FmlaSizes, Isa::InOrder>;
     kernels.set_from(kHalfSums, kHalves, kHalves, kTileSet<FmlaDotOps, Isa::DotSizes>);
-    kernels.finish_halves = Finisher<FusedIsa, HalfFormat, HalfFormat>::run;
+
     return kernels;
   }
 
@@ -201,6 +192,4 @@ extern template struct Kernels<fp16::Recipe<false>>;
 extern template struct Kernels<fp16::Recipe<true>>;
 #endif
 ARMLET_END_DETAIL
-
-#undef ARMLET_TARGET
 #endif

@@ -3,7 +3,7 @@
 
 ARMLET_KERNEL inline void add_rows(float* matrix, Index rows, Index cols) {
   for (Index col = 0; col < cols; col += 4) {
-    f32x4 total = load<f32x4>(matrix + col);
+    auto total = load<f32x4>(matrix + col);
     for (Index row = 1; row < rows; ++row) total = add(total, load<f32x4>(matrix + row * cols + col));
     store(matrix + col, total);
   }

@@ -156,17 +156,19 @@ ARMLET_KERNEL void sweep(const SweepJob& job) {
       if (kMeasures) measured = opaque(measured + stride);
     }
     ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
-      ARMLET_UNROLLED_FOR (p, kPieces) {
-        const Index lane = p * kPieceLanes, count = tail_lanes - lane;
-        if (p > 0 && count <= 0) continue;
-        if constexpr (kWrites) {
-          Piece piece[1] = {load_first<Piece>(x + lane, count)};
-          write(piece, lane / 4, clamps, min, max);
-          store_first(y + lane, piece[0], count);
-        }
-        if constexpr (kMeasures) {
-          const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
-          measure(piece, lane / 4, count);
+      ARMLET_ROLLED for (Index start = 0; start < tail_lanes; start += kTailPeriod) {
+        ARMLET_UNROLLED_FOR (p, kTailPeriod / kPieceLanes) {
+          const Index lane = start + p * kPieceLanes, count = tail_lanes - lane;
+          if (p > 0 && count <= 0) continue;
+          if constexpr (kWrites) {
+            Piece piece[1] = {load_first<Piece>(x + lane, count)};
+            write(piece, p, clamps, min, max);
+            store_first(y + lane, piece[0], count);
+          }
+          if constexpr (kMeasures) {
+            const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
+            measure(piece, p, count);
+          }
         }
       }
     }

@@ -4,7 +4,14 @@
 
 #include "vectors.hpp"
 
+// Where NEON is the baseline, only ARMLET_DISABLE leads here, so small code is worth more than fast code.
+#if defined(__ARM_NEON) && !ARMLET_NO_NEON
+#define ARMLET_TARGET __attribute__((cold))
+#define ARMLET_UNROLL ARMLET_ROLLED
+#else
 #define ARMLET_TARGET
+#define ARMLET_UNROLL ARMLET_UNROLLED
+#endif
 
 ARMLET_BEGIN_DETAIL
 namespace portable {
@@ -59,15 +66,9 @@ struct Isa {
   using Lanes = Isa;
   using LaneVector = f32x4;
   using InOrder = NoInOrderSchedule;
-  struct Sizes {
-    static constexpr int kRows[] = {1, 14, 0, 0};
-  };
-  struct DotSizes {
-    static constexpr int kRows[] = {1, 0, 0, 0};
-  };
-  struct WideningSizes {
-    static constexpr int kRows[] = {1, 1, 0, 0};
-  };
+  using FloatSizes = Sizes<1, 14>;
+  using DotSizes = Sizes<1>;
+  using WideningSizes = Sizes<1, 1>;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) { sum = rounded(sum + a * b); }
   template <int Lane>
@@ -89,3 +90,4 @@ extern template struct Kernels<portable::Recipe<BFloat16>>;
 ARMLET_END_DETAIL
 
 #undef ARMLET_TARGET
+#undef ARMLET_UNROLL

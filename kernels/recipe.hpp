@@ -3,34 +3,35 @@
 
 // Beyond what tile_sets.hpp needs, Isa supplies the Sizes of its tiles and their InOrder schedule.
 // ExactFormat may be slower than Format, but converts every bit pattern as the scalar conversion does.
-template <class Isa, class Format, class ExactFormat = Format>
+// Reader widens as Format does, so that variants which differ only in narrowing share the kernels that only read.
+template <class Isa, class Format, class ExactFormat = Format, class Reader = Format>
 struct WideningRecipe {
   using T = typename Format::T;
   using Lanes = typename Isa::Lanes;
 
   template <bool Fused, bool InOrder>
-  static constexpr Sweep kWriter = sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Format, false>, Skip>,
+  static constexpr Sweep kWriter = sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Reader, false>, Skip>,
                                          WriteFloats<Isa, Format, false, InOrder>>;
 
   static constexpr const TileSet& kFloats =
-      kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::Sizes, typename Isa::InOrder>;
+      kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
 
   // Widening is the tiles for float x T, which fix the layout of packed weights.
-  template <class Widening = WideningOps<Lanes, Format>, class Sizes = typename Isa::WideningSizes,
-            class DotFormat = Format>
+  template <class Widening = WideningOps<Lanes, Format>, class WideningSizes = typename Isa::WideningSizes>
   static constexpr GemmKernels gemm() {
     GemmKernels kernels{};
     kernels.set_from(kFloatByFloat, kFloats, kFloats,
                      kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>);
-    kernels.copy = kernels.copy_weights = kernels.pack = convert_matrix<FloatFormat, FloatFormat>;
-    kernels.widen = kernels.unpack = convert_matrix<Format, FloatFormat>;
-    kernels.narrow = convert_matrix<FloatFormat, Format>;
-    kernels.finish = Finisher<Isa, FloatFormat, Format>::run;
+    kernels.copies[kCopyFloats] = kernels.copies[kCopyT] = kernels.copies[kPack] =
+        convert_matrix<FloatFormat, FloatFormat>;
+    kernels.copies[kWiden] = kernels.copies[kUnpack] = convert_matrix<Reader, FloatFormat>;
+    kernels.copies[kNarrow] = convert_matrix<FloatFormat, Format>;
+    kernels.finish = Finisher<Isa>::run;
     if constexpr (sizeof(T) == 2) {
-      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, Sizes>,
-                       kTileSet<WideningDotOps<Isa, DotFormat>, typename Isa::DotSizes>);
-      kernels.copy_weights = Interleave<T, 1>::run, kernels.pack = Interleave<T, Widening::kUnit>::run;
-      if constexpr (Widening::kUnit > 1) kernels.unpack = Unpack<Widening>::run;
+      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, WideningSizes>,
+                       kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>);
+      kernels.copies[kCopyT] = Interleave<T, 1>::run, kernels.copies[kPack] = Interleave<T, Widening::kUnit>::run;
+      if constexpr (Widening::kUnit > 1) kernels.copies[kUnpack] = Unpack<Widening>::run;
     }
     return kernels;
   }
@@ -39,8 +40,8 @@ struct WideningRecipe {
     // With 16-bit data the conversions outweigh what an in-order schedule saves.
     constexpr bool kInOrder = Isa::InOrder::suits(kMaxTileRows, kMaxTileVectors) && sizeof(T) == 4;
     NormKernels kernels{};
-    kernels.measure = sweep<T, MeasureFloats<Isa, Format, false>, Skip>;
-    kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Format, true>, Skip>;
+    kernels.measure = sweep<T, MeasureFloats<Isa, Reader, false>, Skip>;
+    kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
     kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
     kernels.writers[0] = {kWriter<false, false>, kWriter<true, false>};
     kernels.writers[1] = {kWriter<false, kInOrder>, kWriter<true, kInOrder>};

@@ -15,7 +15,7 @@ struct FloatSums : TileDefaults {
   static ARMLET_INLINE f32x4 spread(f32x4 four) { return four; }
   static ARMLET_INLINE f32x4 load_bias(const float* bias, Index count) { return load_first<f32x4>(bias, count); }
   static ARMLET_INLINE f32x4 start(f32x4 bias, Index /*part*/) { return bias; }
-  static ARMLET_INLINE f32x4 result(const f32x4* sums, Index /*row*/, f32x4 /*bias*/) { return sums[0]; }
+  static ARMLET_INLINE f32x4 result(const f32x4* sums, f32x4 /*bias*/) { return sums[0]; }
 };
 
 // A dot tile sums along its lanes, so four sums make one vector of results.
@@ -25,19 +25,24 @@ struct DotSums : FloatSums<Format> {
   static constexpr bool kDots = true;
 
   static ARMLET_INLINE f32x4 start(f32x4 /*bias*/, Index /*part*/) { return f32x4{}; }
-  static ARMLET_INLINE f32x4 result(const f32x4* sums, Index /*row*/, f32x4 bias) {
+  static ARMLET_INLINE f32x4 result(const f32x4* sums, f32x4 bias) {
     return add(add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3])), bias);
   }
 };
 
+// Half-precision sums start afresh after this many K values, and their totals meet in a second sum.
+inline constexpr Index kHalfInterval = 128;
+
 template <class Ops, int Rows, int Vectors, class Loop>
 struct TileKernel {
   using Result = typename Ops::Result;
-  using Results = Result[size_t{Rows}][size_t{Vectors}];
+  static constexpr Index kCols = Ops::kVectorCols, kParts = Ops::kSumsPerVector, kHeight = Loop::kHeight;
+  static constexpr Index kWidth = Vectors * Ops::kRowsPerA;
+  static constexpr bool kSumsInHalves = Ops::kSums == Type::f16;
+  // Where a register of a holds two rows, each result is a 2 x 2 block of them.
+  using Results = Result[size_t{kHeight}][size_t{kWidth}];
   using Biases = Result[size_t{Vectors}];
   using Starts = typename Ops::Sum[size_t{Loop::kWidth}];
-  static constexpr Index kCols = Ops::kVectorCols, kParts = Ops::kSumsPerVector;
-  static constexpr bool kSumsInHalves = Ops::kSums == Type::f16;
 
   static ARMLET_INLINE Index last_col(const TileJob& job) { return Vectors == 1 ? 0 : job.cols - kCols; }
 
@@ -54,41 +59,75 @@ struct TileKernel {
 
   static ARMLET_INLINE void point_at(Loop& tile, const TileJob& job, const typename Ops::A* a,
                                      const typename Ops::B* b) {
-    ARMLET_UNROLLED_FOR (r, Loop::kHeight) tile.a_at[r] = a = opaque(r == 0 ? a : a + Ops::kRowsPerA * job.a_stride);
+    ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a = opaque(r == 0 ? a : a + job.a_stride);
     // A dot tile that lacks columns repeats its last one.
-    ARMLET_UNROLLED_FOR (s, Loop::kStreams) tile.b_at[s] = b = opaque(b + (s > 0 && s < job.cols ? job.b_stride : 0));
+    ARMLET_UNROLLED_FOR (s, Loop::kStreams)
+      tile.b_at[s] = b = opaque(b + (-Index{s > 0 && s < job.cols} & job.b_stride));
     tile.b_stride = job.b_stride, tile.b_last = last_col(job) * Ops::kUnit;
   }
 
-  static ARMLET_INLINE void multiply(Loop& tile, const typename Ops::Sum* starts, Index depth) {
-    ARMLET_UNROLLED_FOR (r, Loop::kHeight) {
-      if (r == 0 || !Loop::kInOrder) starts = opaque(starts);
-      ARMLET_UNROLLED_FOR (s, Loop::kWidth) tile.sums[r][s] = starts[s];
+  static ARMLET_INLINE void sum(Results& results, Loop& tile, const TileJob& job, const typename Ops::Sum* starts,
+                                const Result* earlier) {
+    Result totals[size_t{kHeight * kWidth}];
+    for (Index depth = job.depth, earlier_stride = 0;;
+         depth -= kHalfInterval, earlier = totals, earlier_stride = kWidth) {
+      tile.multiply(job, starts, kSumsInHalves ? smaller(depth, kHalfInterval) : depth);
+      ARMLET_UNROLLED_FOR (r, kHeight) {
+        if (kSumsInHalves) earlier = opaque(r == 0 ? earlier : earlier + earlier_stride);
+        ARMLET_UNROLLED_FOR (v, kWidth)
+          results[r][v] = Ops::result(tile.sums[r] + v * kParts / Ops::kRowsPerA, earlier[v / Ops::kRowsPerA]);
+      }
+      if (!kSumsInHalves || depth <= kHalfInterval) return;
+      ARMLET_UNROLLED_FOR (r, kHeight) {
+        ARMLET_UNROLLED_FOR (v, kWidth) totals[r * kWidth + v] = results[r][v];
+      }
     }
-    const auto padded = static_cast<size_t>(depth + (Ops::kRowsPerA > 1 ? Loop::kChunk - 1 : 0));
-    tile.multiply_chunks(static_cast<Index>(padded / Loop::kChunk));
-    tile.multiply_rest(static_cast<Index>(padded % Loop::kChunk));
   }
 
   static ARMLET_INLINE void add_row_bias_and_clamp(Results& results, const Epilogue& epilogue, Index row) {
     if (ARMLET_UNLIKELY(epilogue.row_bias)) {
-      ARMLET_UNROLLED_FOR (r, Rows) {
-        const Result bias = Ops::spread(splat(epilogue.row_bias[row + r]));
-        ARMLET_UNROLLED_FOR (v, Vectors) results[r][v] = add(results[r][v], bias);
+      ARMLET_UNROLLED_FOR (r, kHeight) {
+        const float* biases = epilogue.row_bias + row + r * Ops::kRowsPerA;
+        const bool pair = Ops::kRowsPerA == 2 && 2 * r + 1 < Rows;
+        const Result bias = Ops::spread(pair ? zip<8, 0>(splat(biases[0]), splat(biases[1])) : splat(biases[0]));
+        ARMLET_UNROLLED_FOR (v, kWidth) results[r][v] = add(results[r][v], bias);
       }
     }
     if (ARMLET_UNLIKELY(epilogue.clamp.active)) {
       const Result min = Ops::spread(splat(epilogue.clamp.min)), max = Ops::spread(splat(epilogue.clamp.max));
-      ARMLET_UNROLLED_FOR (r, Rows) clamp_all(results[r], min, max);
+      ARMLET_UNROLLED_FOR (r, kHeight) clamp_all(results[r], min, max);
     }
   }
 
-  template <class Format, Index Count>
-  static ARMLET_INLINE void store_vectors(typename Format::T* to, const Result* results) {
+  // Stores some of a row's vectors side by side.
+  template <class Format, Index First, Index Count>
+  static ARMLET_INLINE void store_row(typename Format::T* to, const Results& results, Index row) {
+    const Result* vectors = results[row / Ops::kRowsPerA] + First * Ops::kRowsPerA;
     if constexpr (kSumsInHalves) {
-      ARMLET_UNROLLED_FOR (v, Count) store(to + v * kCols, results[v].bits);
-    } else {
-      store_floats<Format, Count>(to, results);
+      ARMLET_UNROLLED_FOR (v, Count) store(to + v * kCols, vectors[v].bits);
+    } else if constexpr (Ops::kRowsPerA == 1) {
+      store_floats<Format, Count>(to, vectors);
+    } else if constexpr (Count > 0) {
+      f32x4 own[size_t{Count}];
+      ARMLET_UNROLLED_FOR (v, Count)
+        own[v] =
+            row % 2 ? zip<8, 1>(vectors[2 * v], vectors[2 * v + 1]) : zip<8, 0>(vectors[2 * v], vectors[2 * v + 1]);
+      store_floats<Format, Count>(to, own);
+    }
+  }
+
+  // Narrowing a pair of rows first leaves half as many vectors to take apart.
+  template <class Format>
+  static ARMLET_INLINE void store_row_pairs(const Results& results, typename Format::T* c, Index stride) {
+    ARMLET_UNROLLED_FOR (r, kHeight) {
+      u32x4 pairs[size_t{Vectors}];
+      ARMLET_UNROLLED_FOR (v, Vectors) pairs[v] = as<u32x4>(Format::narrow(results[r][2 * v], results[r][2 * v + 1]));
+      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+        store(c + 8 * v, as<u16x8>(shuffle<0, 2, 4, 6>(pairs[2 * v], pairs[2 * v + 1])));
+      if (2 * r + 1 == Rows) continue;
+      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+        store(c + stride + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(pairs[2 * v], pairs[2 * v + 1])));
+      if (r + 1 < kHeight) c = opaque(c + 2 * stride);
     }
   }
 
@@ -96,35 +135,32 @@ struct TileKernel {
   template <class Format>
   static ARMLET_INLINE void store_columns(const Results& results, const TileJob& job, typename Format::T* c) {
     typename Format::T staged[size_t{Rows * kCols}];
-    ARMLET_UNROLLED_FOR (r, Rows) store_vectors<Format, 1>(staged + r * kCols, results[r]);
+    ARMLET_UNROLLED_FOR (r, Rows) store_row<Format, 0, 1>(staged + r * kCols, results, r);
     const Index row_stride = job.c_row_stride, col_stride = job.c_col_stride;
     const auto* from = opaque(staged + 0);
     ARMLET_ROLLED for (const auto* end = from + job.cols; from != end; ++from, c += col_stride) {
-      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(c + r * row_stride, from + r * kCols, sizeof *c);
+      typename Format::T column[size_t{Rows}];
+      ARMLET_UNROLLED_FOR (r, Rows) column[r] = from[r * kCols];
+      ARMLET_UNROLLED_FOR (r, Rows) c[r * row_stride] = column[r];
     }
   }
 
   template <class Format>
   static ARMLET_INLINE void store_tile(const Results& results, const TileJob& job, Index offset) {
     auto* c = static_cast<typename Format::T*>(job.c) + offset;
-    if (Vectors == 1 && (job.cols < kCols || job.c_col_stride != 1)) return store_columns<Format>(results, job, c);
     const Index stride = job.c_row_stride, last = last_col(job);
+    if (Vectors == 1 && (job.cols < kCols || job.c_col_stride != 1)) return store_columns<Format>(results, job, c);
+    if constexpr (Ops::kRowsPerA == 2 && sizeof *c == 2 && Vectors % 2 == 0) {
+      if (ARMLET_LIKELY(job.cols == Vectors * kCols)) return store_row_pairs<Format>(results, c, stride);
+    }
     ARMLET_UNROLLED_FOR (r, Rows) {
       if (r > 0) c = opaque(c + stride);
-      store_vectors<Format, Vectors - 1>(c, results[r]);
-      store_vectors<Format, 1>(c + last, results[r] + Vectors - 1);
+      store_row<Format, 0, Vectors - 1>(c, results, r);
+      store_row<Format, Vectors - 1, 1>(c + last, results, r);
     }
   }
 
-  static ARMLET_INLINE void finish(const Loop& tile, const Result* biases, const TileJob& job, Index row,
-                                   Index offset) {
-    Results results;
-    ARMLET_UNROLLED_FOR (v, Vectors) {
-      ARMLET_UNROLLED_FOR (r, Rows) {
-        results[r][v] = Ops::result(tile.sums[r / Ops::kRowsPerA] + v * kParts, r % Ops::kRowsPerA, biases[v]);
-      }
-    }
-    add_row_bias_and_clamp(results, job.epilogue, row);
+  static ARMLET_INLINE void store_results(const Results& results, const TileJob& job, Index offset) {
     if constexpr (sizeof(typename Ops::Narrow::T) == 2) {
       if (kSumsInHalves || ARMLET_LIKELY(job.narrows)) return store_tile<typename Ops::Narrow>(results, job, offset);
     }
@@ -144,13 +180,11 @@ struct TileKernel {
       row = first_row;
       do {
         Loop tile;
+        Results results;
         point_at(tile, job, a, b);
-        Index depth = job.depth, interval_offset = offset;
-        do {
-          multiply(tile, starts, kSumsInHalves ? smaller(depth, job.interval) : depth);
-          finish(tile, kSumsInHalves ? opaque(biases + 0) : biases, job, row, interval_offset);
-          interval_offset += job.c_interval_stride;
-        } while (kSumsInHalves && (depth -= job.interval) > 0);
+        sum(results, tile, job, starts, biases);
+        add_row_bias_and_clamp(results, job.epilogue, row);
+        store_results(results, job, offset);
         a += Rows * job.a_stride, offset += Rows * job.c_row_stride, row += Rows;
       } while (row + Rows <= job.rows);
       b += job.b_panel_stride, corner += job.panel_cols * job.c_col_stride;

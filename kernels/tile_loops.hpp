@@ -1,8 +1,8 @@
 // The loops over K that feed a tile of sums. Part of algorithms.hpp.
 
-// How far ahead of the loads a prefetch runs. The rows of a are mostly in the L2 cache, while b streams from memory.
-// The columns of a dot tile are often short and adjacent, so there the prefetch must clear all four.
-inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
+// How far ahead of the loads a prefetch runs. The columns of a dot tile are often short and adjacent, so there it must
+// clear all four.
+inline constexpr Index kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
 
 // A tile's sums, and its place in a and b.
 template <class Ops, int Rows, int Vectors>
@@ -16,9 +16,17 @@ struct TileState {
   static constexpr Index kStreams = Ops::kDots ? kWidth : 1;
 
   typename Ops::Sum sums[size_t{kHeight}][size_t{kWidth}];
-  const A* a_at[size_t{kHeight}];
+  const A* a_at[size_t{Rows}];
   const B* b_at[size_t{kStreams}];
   Index b_stride, b_last;  // b_last is the offset of the last vector
+
+  // With `reloads`, each row of sums has loads of its own; without, the first is copied.
+  ARMLET_INLINE void start(const typename Ops::Sum* starts, bool reloads = true) {
+    ARMLET_UNROLLED_FOR (r, kHeight) {
+      if (r == 0 || reloads) starts = opaque(starts);
+      ARMLET_UNROLLED_FOR (s, kWidth) sums[r][s] = starts[s];
+    }
+  }
 };
 
 // Outer products: each step multiplies a row of b by one lane from each row of a.
@@ -27,7 +35,6 @@ template <class Ops, int Rows, int Vectors>
 struct OuterLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kHeight, State::kWidth, State::a_at, State::b_at, State::sums;
-  static constexpr bool kInOrder = false;
   static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
   static constexpr Index kPerVector = Ops::kVectorCols * Ops::kUnit;  // elements of b
   static constexpr Index kSpareRegisters = kVectorRegisters - (kWidth + 1) * kHeight - 1;
@@ -70,29 +77,44 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     if constexpr (Step + 1 < End) multiply_steps<Step + 1, End>();
   }
 
-  ARMLET_INLINE void multiply_chunks(Index chunks) {
-    using AVector = typename Ops::AVector;
-    ARMLET_ROLLED for (; chunks > 0; --chunks) {
-      ARMLET_UNROLLED_FOR (row, kHeight) {
-        a[row] = load<AVector>(a_at[row]);
-        a_at[row] = opaque(a_at[row] + kLanes<AVector, typename Ops::A>);
+  // Loads `count` K values of each row: a chunk, or at most a unit. No load goes beyond the end of a row.
+  template <bool Interleaved>
+  ARMLET_INLINE void load_a(Index count) {
+    constexpr Index kTogether = Interleaved ? 1 : Ops::kRowsPerA;
+    using Part = std::conditional_t<kTogether == 1, typename Ops::AVector, u16x4>;
+    ARMLET_UNROLLED_FOR (i, kHeight) {
+      Part parts[size_t{kTogether}];
+      ARMLET_UNROLLED_FOR (j, kTogether) {
+        const Index row = i * Ops::kRowsPerA + j;
+        parts[j] = row < Rows ? load_first<Part>(a_at[row], count) : parts[0];
+        if (row < Rows) a_at[row] = opaque(a_at[row] + count);
       }
-      multiply_steps<0, kSteps>();
+      if constexpr (kTogether == 1) a[i] = parts[0];
+      if constexpr (kTogether == 2) a[i] = join(parts[0], parts[1]);
     }
   }
 
-  // The last K values, fewer than a chunk. No load goes beyond the end of a row.
-  ARMLET_INLINE void multiply_rest(Index rest) {
-    if constexpr (Ops::kRowsPerA == 1) {  // interleaved rows are padded instead
-      ARMLET_ROLLED for (; rest > 0; rest -= Ops::kUnit) {
-        const Index count = Ops::kUnit == 1 ? 1 : smaller(rest, Ops::kUnit);
-        ARMLET_UNROLLED_FOR (row, kHeight) {
-          a[row] = load_first<typename Ops::AVector>(a_at[row], count);
-          a_at[row] = opaque(a_at[row] + count);
-        }
-        multiply_steps<0, kStepsPerUnit>();
+  ARMLET_INLINE void multiply_rows(Index depth) {
+    constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
+    ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
+      ARMLET_UNROLLED_FOR (i, kChunks) load_a<false>(kChunk), multiply_steps<0, kSteps>();
+    }
+    ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
+      load_a<false>(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
+      multiply_steps<0, kStepsPerUnit>();
+    }
+  }
+
+  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
+    this->start(starts);
+    if constexpr (Ops::kRowsPerA > 1) {
+      if (job.interleaved) {  // and padded with zeros
+        ARMLET_ROLLED for (; depth > 0; depth -= kChunk) load_a<true>(kChunk * Ops::kRowsPerA),
+            multiply_steps<0, kSteps>();
+        return;
       }
     }
+    multiply_rows(depth);
   }
 };
 
@@ -101,12 +123,11 @@ template <class Ops, int Rows, int Vectors>
 struct DotLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kWidth, State::a_at, State::b_at, State::sums;
-  static constexpr bool kInOrder = false;
 
   // With `rest` lanes, the chunk moves back over values that are already summed. Masking both sides of those avoids
   // 0 * infinity.
   template <Index Chunks, bool Masked = false>
-  ARMLET_INLINE void multiply(Index rest = kChunk) {
+  ARMLET_INLINE void multiply_chunks(Index rest = kChunk) {
     typename Ops::AVector a[size_t{Rows}][size_t{Chunks}];
     ARMLET_UNROLLED_FOR (row, Rows) {
       ARMLET_UNROLLED_FOR (i, Chunks) a[row][i] = load<typename Ops::AVector>(a_at[row] + (i - 1) * kChunk + rest);
@@ -132,17 +153,14 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] += Chunks * kChunk;
   }
 
-  ARMLET_INLINE void multiply_chunks(Index chunks) {
-    // Four chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
-    constexpr Index kPair = kVectorRegisters / 16;
-    ARMLET_ROLLED for (; chunks >= 4; chunks -= 4) {
-      ARMLET_UNROLLED_FOR (i, 4 / kPair) multiply<kPair>();
+  ARMLET_INLINE void multiply(const TileJob& /*job*/, const typename Ops::Sum* starts, Index depth) {
+    this->start(starts);
+    // Several chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
+    constexpr Index kPair = kVectorRegisters / 16, kChunks = Rows == 1 ? 4 : 2;
+    ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
+      ARMLET_UNROLLED_FOR (i, kChunks / kPair) multiply_chunks<kPair>();
       ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column] = opaque(b_at[column]));
     }
-    ARMLET_ROLLED for (; chunks > 0; --chunks) multiply<1>();
-  }
-
-  ARMLET_INLINE void multiply_rest(Index rest) {
-    if (rest > 0) multiply<1, true>(rest);
+    ARMLET_ROLLED for (; depth > 0; depth -= kChunk) multiply_chunks<1, true>(smaller(depth, kChunk));
   }
 };

@@ -40,28 +40,17 @@ struct WideningDotOps : DotSums<Format>, WidenedOperands<Format, f32x4> {
   }
 };
 
-// Sizes lists the tiles to compile: Sizes::kRows[vectors - 1] has a digit for each height at that width.
-// Any other size is covered by several smaller tiles, which trades some speed on edges for code size.
-constexpr bool has_digit(int digits, int digit) {
-  return digits > 0 && (digits % 10 == digit || has_digit(digits / 10, digit));
-}
-
-template <class Ops, class Sizes, class InOrder, int Rows, int Vectors>
-constexpr Tile largest_tile_within() {
-  constexpr int kHeights = Sizes::kRows[Vectors - 1];
-  if constexpr (kHeights == 0) {
-    return largest_tile_within<Ops, Sizes, InOrder, Rows, Vectors - 1>();
-  } else if constexpr (!has_digit(kHeights, Rows)) {
-    return largest_tile_within<Ops, Sizes, InOrder, Rows - 1, Vectors>();
-  } else {
-    using Loop = std::conditional_t<Ops::kDots, DotLoop<Ops, Rows, Vectors>, OuterLoop<Ops, Rows, Vectors>>;
-    using InOrderLoop =
-        std::conditional_t<InOrder::suits(Rows, Vectors), typename InOrder::template Loop<Ops, Rows, Vectors>, Loop>;
-    return {{TileKernel<Ops, Rows, Vectors, Loop>::run, TileKernel<Ops, Rows, Vectors, InOrderLoop>::run},
-            Rows,
-            Vectors * Ops::kVectorCols};
+// The tiles to compile: for each width in vectors, a digit for each height. Any other size is covered by several
+// smaller tiles, which trades some speed on the edges for code size.
+template <int One, int Two = 0, int Three = 0, int Four = 0>
+struct Sizes {
+  static constexpr int kHeights[] = {One, Two, Three, Four};
+  static constexpr bool has(int rows, int vectors) {
+    int digits = kHeights[vectors - 1];
+    while (digits > 0 && digits % 10 != rows) digits /= 10;
+    return digits > 0;
   }
-}
+};
 
 struct NoInOrderSchedule {
   template <class Ops, int Rows, int Vectors>
@@ -69,20 +58,34 @@ struct NoInOrderSchedule {
   static constexpr bool suits(int /*rows*/, int /*vectors*/) { return false; }
 };
 
-template <class Ops, class Sizes, class InOrder, int... Cells>
-constexpr TileSet make_tile_set(std::integer_sequence<int, Cells...> /*cells*/) {
-  constexpr Tile kLargest = largest_tile_within<Ops, Sizes, InOrder, kMaxTileRows, kMaxTileVectors>();
+// Adds the tile of this size, if Sizes has it, and then each larger one.
+template <class Ops, class Sizes, class InOrder, int Rows = 1, int Vectors = 1>
+constexpr void add_tiles(TileSet& set) {
+  if constexpr (Sizes::has(Rows, Vectors)) {
+    using Plain = std::conditional_t<Ops::kDots, DotLoop<Ops, Rows, Vectors>, OuterLoop<Ops, Rows, Vectors>>;
+    using Loop =
+        std::conditional_t<InOrder::suits(Rows, Vectors), typename InOrder::template Loop<Ops, Rows, Vectors>, Plain>;
+    set.tiles[Vectors - 1][Rows - 1] = TileKernel<Ops, Rows, Vectors, Loop>::run;
+    set.rows = Rows, set.cols = Vectors * Ops::kVectorCols;
+    for (int wide = Vectors - 1; wide < kMaxTileVectors; ++wide) {
+      set.vectors_within[wide] = Vectors;
+      for (int tall = Rows - 1; tall < kMaxTileRows; ++tall) set.rows_within[wide][tall] = Rows;
+    }
+  }
+  if constexpr (Rows < kMaxTileRows) add_tiles<Ops, Sizes, InOrder, Rows + 1, Vectors>(set);
+  if constexpr (Rows == kMaxTileRows && Vectors < kMaxTileVectors) add_tiles<Ops, Sizes, InOrder, 1, Vectors + 1>(set);
+}
+
+template <class Ops, class Sizes, class InOrder>
+constexpr TileSet make_tile_set() {
   TileSet set{};
   set.a = type_of<typename Ops::A>, set.b = type_of<typename Ops::B>;
   set.sums = Ops::kSums, set.narrow = type_of<typename Ops::Narrow::T>;
-  set.a_rows = Ops::kRowsPerA, set.unit = Ops::kUnit, set.dots = Ops::kDots;
-  set.vector_shift = __builtin_ctz(Ops::kVectorCols), set.rows = kLargest.rows, set.cols = kLargest.cols;
-  ((set.within[Cells / kMaxTileVectors][Cells % kMaxTileVectors] =
-        largest_tile_within<Ops, Sizes, InOrder, Cells / kMaxTileVectors + 1, Cells % kMaxTileVectors + 1>()),
-   ...);
+  set.pairs_rows = Ops::kRowsPerA == 2, set.unit = Ops::kUnit, set.dots = Ops::kDots;
+  set.vector_shift = __builtin_ctz(Ops::kVectorCols);
+  add_tiles<Ops, Sizes, InOrder>(set);
   return set;
 }
 
 template <class Ops, class Sizes, class InOrder = NoInOrderSchedule>
-inline constexpr TileSet kTileSet =
-    make_tile_set<Ops, Sizes, InOrder>(std::make_integer_sequence<int, kMaxTileRows * kMaxTileVectors>{});
+inline constexpr TileSet kTileSet = make_tile_set<Ops, Sizes, InOrder>();

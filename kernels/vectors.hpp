@@ -2,12 +2,11 @@
 #pragma once
 
 #include <type_traits>
-#include <utility>
 
 #include "jobs.hpp"
 
-// ARMLET_TARGET is defined by each header that includes algorithms.hpp. Forced inlining without optimisation would
-// give every temporary its own stack slot.
+// The header that includes algorithms.hpp defines ARMLET_TARGET and ARMLET_UNROLL. Forced inlining without optimisation
+// would give every temporary its own stack slot.
 #if defined(__OPTIMIZE__)
 #define ARMLET_INLINE ARMLET_TARGET ARMLET_FORCE_INLINE
 #else
@@ -17,10 +16,10 @@
 
 // Unrolling is what lets an array of vectors live in registers. Unrolling any other loop only adds code.
 #if defined(__clang__)
-#define ARMLET_UNROLL _Pragma("unroll")
+#define ARMLET_UNROLLED _Pragma("unroll")
 #define ARMLET_ROLLED _Pragma("nounroll")
 #else
-#define ARMLET_UNROLL _Pragma("GCC unroll 16")
+#define ARMLET_UNROLLED _Pragma("GCC unroll 16")
 #define ARMLET_ROLLED _Pragma("GCC unroll 1")
 #endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
