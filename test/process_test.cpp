@@ -98,7 +98,7 @@ TEST_P(Process, UsesAtMost16KiBOfStack) {
     Status status = Status::null_data;
     const size_t bytes = stack_used_by([&] { status = problem.run(context); });
     EXPECT_EQ(status, Status::ok);
-    EXPECT_LE(bytes, 16U << 10) << problem.describe();
+    ASSERT_LE(bytes, 16U << 10) << problem.describe();
   };
   for (size_t round = 0; round < rounds(2); ++round) {
     expect_little_stack(random_product(between(1, 20), between(1, 40), between(1, 30), 1, Order::any));

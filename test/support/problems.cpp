@@ -164,7 +164,7 @@ AssertionResult Product::holds_result(const std::vector<double>& before) const {
                          spec.types.b == Type::f16 && (variant == Variant::neon_fp16 || variant == Variant::neon_fhm);
   // Below the normal range of Half, a rounding costs up to 2^-25 however small the value.
   const double underflow =
-      0x1p-25 * ((spec.types.c == Type::f16) + half_sums * std::abs(options.alpha) * double(spec.k));
+      0x1p-25 * ((spec.types.c == Type::f16) + (half_sums ? std::abs(options.alpha) * double(spec.k) : 0));
   // The roundings of a sum of equal terms all lean one way, so only the worst-case bound holds for it.
   const bool repeats = a.view.col_stride == 0 && b.view.row_stride == 0;
   const double sum_error = std::max(half_sums ? half_sum_error : 2e-6,

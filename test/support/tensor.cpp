@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <random>
-#include <system_error>
 
 namespace test {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 std::mt19937 engine;
 
 void require(bool succeeded, const char* call) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), call);
+  if (!succeeded) std::perror(call), std::abort();
 }
 
 // In elements, how far the strides of one sign lead away from the first element.
