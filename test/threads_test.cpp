@@ -120,7 +120,7 @@ TEST_F(Threaded, AForkedChildWorksOnANewContext) {
 }
 
 // Workers that take turns by a clock of their own, so that no timing is involved. The first write to a page of the
-// output faults, and costs the worker 1 tick if it is one of the two fast ones, or else 4.
+// read-only output faults, and costs the worker 1 tick if it is one of the two fast ones, or else 4.
 class UnevenWorkers : public Threads {
  public:
   UnevenWorkers() : Threads(kCount) {}
@@ -162,19 +162,34 @@ class UnevenWorkers : public Threads {
 };
 
 #if defined(__linux__)
-TEST_F(Threaded, FastWorkersTakeMoreOfTheWork) {
-  // Together the workers write 3.5 pages in a tick, so the best finish is at 32. Equal shares would finish at 56.
-  constexpr size_t kPages = 112;
-  const Product inputs({kFloats, 32, 32, 20}, Variant::automatic);
-  View a = inputs.a, b = inputs.b;
-  a.batch_stride = b.batch_stride = 0;
-  const Reservation pages(kPages * page_bytes());
+// Together the workers write 3.5 pages in a tick, and with equal shares they would write 2. Since they change turns in
+// the middle of their tasks, a right result also shows that they share no scratch.
+template <class Problem>
+void expect_work_shared_by_speed(const Problem& problem) {
+  const auto pages = double(problem.result().memory.size()) / double(page_bytes());
+  problem.result().memory.make_read_only();
   UnevenWorkers workers;
   Context shared{workers.executor()};
-  const View c{Type::f32, pages.data(), 32, 32, 32, 1, ptrdiff_t(page_bytes() / 4)};
-  ASSERT_EQ(gemm_batched(shared, kPages, a, b, c), Status::ok);
-  EXPECT_GE(workers.finish, 32);
-  EXPECT_LE(workers.finish, 40);
+  ASSERT_EQ(problem.run(shared), Status::ok);
+  EXPECT_GE(workers.finish, pages / 3.5);
+  EXPECT_LE(workers.finish, pages / 2.5) << problem.describe();
+}
+
+TEST_F(Threaded, FastWorkersTakeMoreOfAProduct) {
+  for (const size_t batch : {1U, 64U}) {
+    const size_t m = 768 / batch;
+    Product product({kFloats, m, 8, 400, batch, Order::col_major}, Variant::automatic);
+    const auto page = ptrdiff_t(page_bytes() / 4);
+    product.c = Tensor({Type::f32, nullptr, m, 8, page, 1, page * ptrdiff_t(m)}, batch, Guard::front);
+    expect_work_shared_by_speed(product);
+    EXPECT_TRUE(product.holds_result({}));
+  }
+}
+
+TEST_F(Threaded, FastWorkersTakeMoreOfANorm) {
+  const Normalisation norm(Type::f32, {Layout::nchw, 64, 9, page_bytes() / 4}, 0, Variant::automatic, Guard::front);
+  expect_work_shared_by_speed(norm);
+  EXPECT_TRUE(norm.holds_result());
 }
 #endif
 
