@@ -29,11 +29,12 @@ target_link_libraries(armlet_armlet INTERFACE ${cpuinfo})
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
 if(ARMLET_SHARED)
   armlet_add_library(compiled SHARED ${sources})
-  # Hidden visibility does not reach a static cpuinfo or the compiler's runtime.
+  # Hidden visibility does not reach a static cpuinfo or the compiler's runtime. CMake also names the C++ runtime,
+  # which is not needed.
   if(APPLE)
-    target_link_options(armlet_compiled PRIVATE "LINKER:-exported_symbol,_armlet_*")
+    target_link_options(armlet_compiled PRIVATE "LINKER:-exported_symbol,_armlet_*,-dead_strip_dylibs")
   else()
-    target_link_options(armlet_compiled PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+    target_link_options(armlet_compiled PRIVATE LINKER:--as-needed,--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
   endif()
 else()
   armlet_add_library(compiled STATIC ${sources})
