@@ -142,12 +142,6 @@ ARMLET_FORCE_INLINE int32_t rank_of(const float& value) {
   return (bits_of(value) & kSignBit) != 0 ? -magnitude : magnitude;
 }
 
-// One branch for the lot, where && would make one for each.
-template <class... Conditions>
-ARMLET_FORCE_INLINE bool all_of(Conditions... conditions) {
-  return (static_cast<unsigned>(static_cast<bool>(conditions)) & ...) != 0;
-}
-
 template <class Options>
 ARMLET_FORCE_INLINE Clamp clamp_of(const Options& options) {
   const uint32_t changed =

@@ -68,7 +68,8 @@ struct Device {
   uint32_t l1_shift : 5;
   uint32_t l2_shift : 5;
   uint32_t in_order : 1;  // the biggest core is
-  uint32_t mixed : 3;     // cores of both kinds are present
+  uint32_t old : 1;       // it predates Armv8.1, and such cores follow few cache misses at a time
+  uint32_t mixed : 2;     // cores of both kinds are present
 
   [[nodiscard]] Variant variant(Type type) const {
     return static_cast<Variant>(variants >> 4 * static_cast<int>(type) & 15);
@@ -104,6 +105,7 @@ inline Device decide(const System& system) {
   Device device{};
   device.features = features & kAllFeatures;
   device.in_order = facts_of(biggest.midr).in_order;
+  device.old = facts_of(biggest.midr).predates_armv8_1;
   device.mixed = in_order > 0 && !device.in_order;
   device.l1_shift = bounded_shift(biggest.l1_bytes, 15, 16) & 31;
   device.l2_shift = bounded_shift(biggest.l2_bytes, 18, 19) & 31;

@@ -13,6 +13,8 @@ inline constexpr Index kMaxSliceChannels = 512, kMaxParts = 64, kMaxMomentLanes 
 inline constexpr Index kMinPartBytes = 64 << 10;
 // A lane's sums leave for memory after this many rows, before their rounding errors can add up.
 inline constexpr Index kMaxSweepRows = 256;
+// Strips that run side by side stop where their rows fill half an L1 cache, but take enough to repay their set-up.
+inline constexpr Index kSweepBytes = 16 << 10, kMinSweepRows = 16;
 
 struct NormPlan {
   const NormKernels* kernels;
@@ -31,6 +33,7 @@ struct NormPlan {
   Index image_elements;
 
   Index unit_channels, units_per_image;
+  bool overlaps;     // a unit is measured while the one before it is written
   Index row_pixels;  // pixels that are treated as one row, to fill whole strips
   Index sweep_rows;
   Index parts, part_pixels;
@@ -41,23 +44,26 @@ inline void plan_units(NormPlan& plan) {
   const Index channel_bytes = plan.spatial * plan.element_bytes, block = plan.interleaved ? 1 : plan.block;
   Index least = plan.group_size;
   while ((least & (block - 1)) != 0) least *= 2;
-  // The unit that is being measured shares the L1 cache with the one that is being written.
-  const Index cached = plan.interleaved ? kMaxSliceChannels : plan.device.l1_bytes() / 2 / channel_bytes;
-  const Index most = smaller(cached, kMaxSliceChannels);
-  plan.unit_channels = plan.channels <= most ? plan.channels : smaller(larger(1, most / least) * least, plan.channels);
-  plan.units_per_image = plan.unit_channels == plan.channels ? 1 : divide_up(plan.channels, plan.unit_channels);
+  // The unit that is being measured shares the L1 cache with the two before it.
+  const Index unit_bytes = plan.device.l1_bytes() * 3 / 8;
+  const Index most = smaller(plan.interleaved ? kMaxSliceChannels : unit_bytes / channel_bytes, kMaxSliceChannels);
+  plan.unit_channels = even_blocks(plan.channels, larger(1, most / least) * least, least);
+  plan.units_per_image = divide_up(plan.channels, plan.unit_channels);
+  plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
+                  (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
 
   const Index slice = smaller(plan.unit_channels, kMaxSliceChannels);
   plan.row_pixels = 1, plan.sweep_rows = kMaxSweepRows;
   if (plan.interleaved) {
     // Each doubling also doubles the work between the passes, so it needs enough rows to repay it.
-    for (Index row = slice; slice == plan.channels && row % kStripLanes != 0 && row <= kMaxSliceChannels &&
+    for (Index row = slice; slice == plan.channels && row % kStripLanes != 0 && row < 8 * kStripLanes &&
                             plan.spatial >= plan.row_pixels * (row < kStripLanes ? 8 : 32);
          row *= 2) {
       plan.row_pixels *= 2;
     }
     const Index row_bytes = plan.row_pixels * slice * plan.element_bytes;
-    plan.sweep_rows = smaller(larger(kSweepBlockBytes / row_bytes, 8), kMaxSweepRows);
+    plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels,
+                                  smaller(larger(kSweepBytes / row_bytes, kMinSweepRows), kMaxSweepRows), 1);
   }
   plan.lanes = align_up(plan.row_pixels * slice, kStripLanes);
 

@@ -21,18 +21,19 @@ class NormTask {
 
   void run(Index first, Index last) const {
     Channels unit = unit_at(first);
-    measure(unit, false);
+    measure(unit, Sums::plain);
     for (Index index = first; index < last; ++index) {
       const bool shifted = settle(unit), more = index + 1 < last;
       const Channels next = following(unit);
-      const bool together = more && !shifted && next.count == unit.count && unit.count <= kMaxSliceChannels;
+      const bool together = more && plan_.overlaps && !shifted && next.count == unit.count;
       write(unit, shifted, together ? &next : nullptr);
-      if (more && !together) measure(next, false);
+      if (more && !together) measure(next, Sums::plain);
       unit = next;
     }
   }
 
  private:
+  enum class Sums { plain, shifted, scaled };
   struct Channels {
     Index image, first, count;
   };
@@ -64,6 +65,7 @@ class NormTask {
     const NormTask& task;
     const Sweep* sweeps;  // for out-of-order and for in-order cores
     const Channels *written, *measured;
+    bool has_gain;
 
     void run_part(Index part, bool in_order) const {
       const NormPlan& plan = task.plan_;
@@ -74,7 +76,7 @@ class NormTask {
       if (measured) zero(moments.sums, plan.lanes), zero(moments.squares, plan.lanes);
 
       SweepJob job;
-      job.clamp = plan.clamp;
+      job.clamp = plan.clamp, job.has_gain = has_gain;
       const auto sweep_at = [&](Index element, Index lane) {
         const Index bytes = (first * plan.block + element) * plan.element_bytes;
         const Coefficients& all = task.arrays_.coefficients;
@@ -126,7 +128,10 @@ class NormTask {
     }
   };
 
-  static void zero(float* values, Index count) { __builtin_memset(values, 0, static_cast<size_t>(count) * 4); }
+  // Too short to repay a call to memset.
+  static void zero(float* values, Index count) {
+    for (; count > 0; count -= 8, values = opaque(values + 8)) __builtin_memset(values, 0, 32);
+  }
 
   // Adds the sums of a slice's parts and pixels into each channel's, and those into each group's.
   void gather(float* lanes, float* totals, Index offset, Index count) const {
@@ -148,6 +153,7 @@ class NormTask {
 
   // Gives each channel of a slice its group's value.
   void scatter(const float* groups, float* channels, Index offset, Index count) const {
+    if (plan_.group_size == 1) return void(__builtin_memcpy(channels, groups, static_cast<size_t>(count) * 4));
     for (Index group = offset == 0 ? 0 : offset / plan_.group_size, channel = 0; channel < count; ++group) {
       const Index end = smaller((group + 1) * plan_.group_size - offset, count);
       for (; channel < end; ++channel) channels[channel] = groups[group];
@@ -156,8 +162,8 @@ class NormTask {
 
   // Gives each lane its channel's value, and the padding of a blocked layout zero.
   void fill_lanes(float* channels, Index count) const {
-    for (Index lane = count; lane < plan_.row_pixels * count; lane += count) {
-      for (Index i = 0; i < count; i += 4) __builtin_memmove(channels + lane + i, channels + i, 16);
+    for (Index lanes = count; lanes < plan_.row_pixels * count; lanes *= 2) {
+      for (Index i = 0; i < lanes; i += 4) __builtin_memmove(channels + lanes + i, channels + i, 16);
     }
     zero(channels + plan_.row_pixels * count, 8);
   }
@@ -167,15 +173,13 @@ class NormTask {
     fill_lanes(lanes, count);
   }
 
-  void measure(const Channels& unit, bool shifted) const {
-    const Sweep sweep = shifted ? kernels_.measure_shifted : kernels_.measure, sweeps[] = {sweep, sweep};
+  void measure(const Channels& unit, Sums sums) const {
+    const Sweep sweep = sums == Sums::plain ? kernels_.measure : kernels_.measure_shifted, sweeps[] = {sweep, sweep};
     for (Index offset = 0; offset < unit.count; offset += kMaxSliceChannels) {
       const Channels slice = slice_of(unit, offset);
-      if (shifted) {
-        scatter_to_lanes(arrays_.shift, arrays_.coefficients.shift, offset, slice.count);
-        scatter_to_lanes(arrays_.gain, arrays_.coefficients.gain, offset, slice.count);
-      }
-      Pass{*this, sweeps, nullptr, &slice}.run();
+      if (sums != Sums::plain) scatter_to_lanes(arrays_.shift, arrays_.coefficients.shift, offset, slice.count);
+      if (sums == Sums::scaled) scatter_to_lanes(arrays_.gain, arrays_.coefficients.gain, offset, slice.count);
+      Pass{*this, sweeps, nullptr, &slice, sums == Sums::scaled}.run();
       gather(offset, slice.count);
     }
   }
@@ -192,17 +196,17 @@ class NormTask {
                       groups,         inverse_count, plan_.epsilon};
     if (ARMLET_LIKELY(kernels_.statistics(job))) return false;
 
-    job.gain = arrays_.gain;
     for (Index group = 0; group < groups; ++group) arrays_.shift[group] = 0, arrays_.gain[group] = 1;
     bool trusted = false;
     for (int shifts = 0; shifts < kMaxShifts && !trusted; ++shifts) {
       for (Index group = 0; group < groups; ++group) {
         arrays_.shift[group] += arrays_.mean[group];
-        if (bits_of(arrays_.totals.squares[group]) >= kInfinityBits) arrays_.gain[group] = kSmallGain;
+        if (bits_of(arrays_.totals.squares[group]) >= kInfinityBits)
+          arrays_.gain[group] = kSmallGain, job.gain = arrays_.gain;
       }
-      measure(unit, true);
+      measure(unit, job.gain ? Sums::scaled : Sums::shifted);
       trusted = kernels_.statistics(job);
-      for (Index group = 0; group < groups; ++group) {
+      for (Index group = 0; job.gain && group < groups; ++group) {
         if (bits_of(arrays_.gain[group]) != kOneBits) arrays_.mean[group] /= kSmallGain;
       }
     }
@@ -225,7 +229,9 @@ class NormTask {
         scatter(job.mean, lanes.offset, offset, slice.count), job.mean = lanes.offset;
         scatter(job.inverse_deviation, lanes.scale, offset, slice.count), job.inverse_deviation = lanes.scale;
       }
-      const bool in_halves = kernels_.scaling(job);
+      kernels_.scaling(job);
+      const bool in_halves =
+          !shifted && kernels_.narrow_scaling && kernels_.narrow_scaling(lanes.scale, lanes.offset, slice.count);
       fill_lanes(lanes.scale, slice.count), fill_lanes(lanes.offset, slice.count);
       if (shifted) scatter_to_lanes(arrays_.shift, lanes.shift, offset, slice.count);
 
@@ -234,7 +240,7 @@ class NormTask {
         const NormKernels::Writers& writers = in_halves ? kernels_.half_writers : kernels_.writers[in_order];
         sweeps[in_order] = shifted ? kernels_.write_shifted : next ? writers.write_and_measure : writers.write;
       }
-      Pass{*this, sweeps, &slice, next}.run();
+      Pass{*this, sweeps, &slice, next, false}.run();
     }
     if (next) gather(0, next->count);
   }

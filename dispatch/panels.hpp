@@ -17,12 +17,6 @@ inline constexpr Index kDepthMultiple = 8;
 // Fewer columns than this are faster as the rows of the transposed product.
 inline constexpr Index kNarrowCols = 4;
 
-// The size of equal blocks that cover `whole`, each at most `most`, which is a multiple of `multiple`.
-inline Index even_blocks(Index whole, Index most, Index multiple) {
-  if (ARMLET_LIKELY(whole <= most)) return whole;
-  return divide_up(divide_up(whole, divide_up(whole, most)), multiple) * multiple;
-}
-
 struct View {
   char* data;
   Index row_stride, col_stride, batch_stride;

@@ -17,6 +17,12 @@ inline size_t scratch_size(size_t threads) {
   return (threads == 0 ? 1 : threads < kMaxWorkers ? threads : kMaxWorkers) * kMaxWorkerScratch + kCacheLine;
 }
 
+// The size of equal blocks that cover `whole`, each at most `most`, which is a multiple of `multiple`.
+inline Index even_blocks(Index whole, Index most, Index multiple) {
+  if (ARMLET_LIKELY(whole <= most)) return whole;
+  return divide_up(divide_up(whole, divide_up(whole, most)), multiple) * multiple;
+}
+
 inline Index count_workers(const Executor& executor, int64_t cost) {
   if (ARMLET_LIKELY(cost < 2 * kMinWorkerCost || !executor.run || executor.threads < 2)) return 1;
   const auto threads = static_cast<int64_t>(executor.threads < kMaxWorkers ? executor.threads : kMaxWorkers);

@@ -59,27 +59,45 @@ ARMLET_INLINE void convert_transposed(const CopyJob& job) {
   }
 }
 
+// Lane by lane, four at a time along the longer side. The last four repeat an element where they run out.
+template <class From, class To>
+ARMLET_INLINE void convert_gathered(CopyJob job) {
+  if (job.cols < 4 && job.rows > job.cols) {
+    job = {job.from, job.from_col_stride, job.from_row_stride, job.to, job.to_col_stride, job.to_row_stride, job.cols,
+           job.rows};
+  }
+  ARMLET_ROLLED for (Index col = 0; col < job.cols; col += 4) {
+    const auto* from = static_cast<const typename From::T*>(job.from) + col * job.from_col_stride;
+    auto* to = static_cast<typename To::T*>(job.to) + col * job.to_col_stride;
+    const Index last = smaller(job.cols - col, 4) - 1;
+    ARMLET_ROLLED for (Index row = 0; row < job.rows; ++row, from += job.from_row_stride, to += job.to_row_stride) {
+      Four<typename From::T> four{};
+      ARMLET_UNROLLED_FOR (i, 4) four[i] = lane_of(from + smaller(i, last) * job.from_col_stride);
+      const auto converted = To::narrow(From::widen(four));
+      if (last == 3 && job.to_col_stride == 1) {
+        store(to, converted);
+      } else {
+        ARMLET_UNROLLED_FOR (i, 4) set_element(to + smaller(i, last) * job.to_col_stride, converted[i]);
+      }
+    }
+  }
+}
+
 // Any strides on either side.
 template <class From, class To>
 ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
   const auto* from = static_cast<const typename From::T*>(job.from);
   auto* to = static_cast<typename To::T*>(job.to);
   Index rows = job.rows, cols = job.cols;
-  if (job.to_col_stride == 1 && job.from_row_stride == 1 && job.from_col_stride != 1 && smaller(rows, cols) >= 4) {
+  if (ARMLET_LIKELY(opaque(
+          all_of(job.to_col_stride == 1, job.from_row_stride == 1, job.from_col_stride != 1, rows >= 4, cols >= 4)))) {
     convert_transposed<From, To>(job);
-  } else if (job.to_col_stride == 1 && job.from_col_stride == 1) {
+  } else if (all_of(job.to_col_stride == 1, job.from_col_stride == 1)) {
     const Index from_stride = job.from_row_stride, to_stride = job.to_row_stride;
     if (from_stride == cols && to_stride == cols) cols *= rows, rows = 1;
     for (Index row = 0; row < rows; ++row) convert_row<From, To>(from + row * from_stride, to + row * to_stride, cols);
   } else {
-    const CopyJob strides = job;
-    for (Index row = 0; row < rows; ++row) {
-      for (Index col = 0; col < cols; ++col) {
-        const auto* element = from + row * strides.from_row_stride + col * strides.from_col_stride;
-        const auto converted = To::narrow(From::widen(load_first<Four<typename From::T>>(element, 1)));
-        store_first(to + row * strides.to_row_stride + col * strides.to_col_stride, converted, 1);
-      }
-    }
+    convert_gathered<From, To>(job);
   }
 }
 

@@ -45,8 +45,7 @@ struct IntegerBFloatFormat {
   struct Cut {
     u16x8 kept, dropped;
     ARMLET_INLINE Cut(f32x4 lower, f32x4 upper)
-        : kept(shuffle<1, 3, 5, 7, 9, 11, 13, 15>(as<u16x8>(lower), as<u16x8>(upper))),
-          dropped(shuffle<0, 2, 4, 6, 8, 10, 12, 14>(as<u16x8>(lower), as<u16x8>(upper))) {}
+        : kept(unzip<1>(as<u16x8>(lower), as<u16x8>(upper))), dropped(unzip<0>(as<u16x8>(lower), as<u16x8>(upper))) {}
     // -1 beyond the midpoint, and on it where the kept bits are odd.
     [[nodiscard]] ARMLET_INLINE u16x8 rounds_up() const { return as<u16x8>((dropped | (kept & 1)) > 0x8000); }
   };
@@ -56,6 +55,12 @@ struct IntegerBFloatFormat {
     return (is_nan & (cut.kept | 0x40)) | (~is_nan & (cut.kept - cut.rounds_up()));
   }
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
+};
+
+// A format may have a cheaper one, for values whose NaNs have no payload in the bits that narrowing drops.
+template <class Usual>
+struct WithoutPayloads {
+  using Format = Usual;
 };
 
 template <class Format>

@@ -19,6 +19,8 @@ constexpr Index align_up(Index a, Index power_of_two) { return (a + power_of_two
 template <class T>
 inline constexpr Index kBytes = sizeof(T);
 
+inline constexpr Index kVectorRegisters = ARMLET_BIT(__aarch64__) ? 32 : 16;
+
 struct Clamp {
   float min, max;
   bool active;
@@ -118,11 +120,9 @@ struct GemmKernels {
 };
 
 // The norm sees a tensor as strips, kStripLanes elements wide, in which each lane stays within one channel.
-inline constexpr Index kStripLanes = 16;
+inline constexpr Index kStripLanes = kVectorRegisters / 2;
 // In a row that is shorter than a strip, the channels repeat at least this often.
 inline constexpr Index kTailPeriod = 8;
-// Strips that run side by side cover about this much memory in a job, and prefetch that of the next.
-inline constexpr Index kSweepBlockBytes = 8 << 10;
 
 // Sums of x and of its square, or of (x - shift) * gain and its square.
 struct Moments {
@@ -144,6 +144,7 @@ struct SweepJob {
   Index period;                 // channels in a strip: 1, 4, 8 or kStripLanes
   Moments moments;              // these arrays hold `period` values for each strip
   Coefficients coefficients;
+  bool has_gain;
   Clamp clamp;
 };
 using Sweep = void (*)(const SweepJob&);
@@ -173,10 +174,12 @@ struct NormKernels {
   };
   Sweep measure, measure_shifted, write_shifted;
   Writers writers[2];                                       // for out-of-order and for in-order cores
-  Writers half_writers;                                     // compute in half precision, or are null
   void (*add_rows)(float* matrix, Index rows, Index cols);  // into the first row
   bool (*statistics)(const StatisticsJob&);                 // whether the moments can be trusted
-  bool (*scaling)(const ScalingJob&);                       // whether half_writers keep the error bound
+  void (*scaling)(const ScalingJob&);
+  // Null, or says whether half_writers would keep the error bound, and if so converts the arrays for them.
+  bool (*narrow_scaling)(float* scale, float* offset, Index channels);
+  Writers half_writers;
 };
 
 struct ConvertKernels {

@@ -24,10 +24,27 @@ ARMLET_INLINE void hold_all(V (&vectors)[Count]) {
   ARMLET_UNROLLED_FOR (pair, Index{Count} / 2) hold(vectors[2 * pair], vectors[2 * pair + 1]);
 }
 
+// An AArch32 vector load or store cannot add an offset, but it can step its pointer.
+template <class T>
+ARMLET_INLINE void step_over_piece(T*& pointer) {
+  pointer += 16 / sizeof(T);
+  if (ARMLET_BIT(__arm__)) pointer = opaque(pointer);
+}
+
+// These two leave the pointer after the pieces.
 template <class T, size_t Count>
-ARMLET_INLINE void load_pieces(const T* from, Full<T> (&pieces)[Count]) {
-  ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = load<Full<T>>(from + p * kLanes<Full<T>, T>);
+ARMLET_INLINE void load_pieces(const T*& from, Full<T> (&pieces)[Count]) {
+  ARMLET_UNROLLED_FOR (p, Index{Count}) {
+    pieces[p] = load<Full<T>>(from);
+    if (ARMLET_BIT(__arm__)) hold(pieces[p]);
+    step_over_piece(from);
+  }
   hold_all(pieces);
+}
+
+template <class T, size_t Count>
+ARMLET_INLINE void store_pieces(T*& to, const Full<T> (&pieces)[Count]) {
+  ARMLET_UNROLLED_FOR (p, Index{Count}) store(to, pieces[p]), step_over_piece(to);
 }
 
 // Loads the first `count` lanes, at least one, and zeroes the rest.
@@ -45,9 +62,7 @@ template <class V, class T>
 ARMLET_INLINE void store_first(T* to, V vector, Index count) {
   if (count >= kLanes<V, T>) return store(to, vector);
   ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 1)) {
-    if (lane > 0 && lane >= count) continue;
-    if constexpr (sizeof(T) == 4) to[lane] = vector[lane];
-    if constexpr (sizeof(T) == 2) to[lane].bits = vector[lane];
+    if (lane == 0 || lane < count) set_element(to + lane, vector[lane]);
   }
 }
 
@@ -85,6 +100,12 @@ ARMLET_INLINE V zip(V a, V b) {
   if constexpr (Bytes == 2) {
     return as<V>(shuffle<kAt, kAt + 8, kAt + 1, kAt + 9, kAt + 2, kAt + 10, kAt + 3, kAt + 11>(a, b));
   }
+}
+
+// The even or the odd lanes of two vectors.
+template <int Odd>
+ARMLET_INLINE u16x8 unzip(u16x8 a, u16x8 b) {
+  return shuffle<Odd, Odd + 2, Odd + 4, Odd + 6, Odd + 8, Odd + 10, Odd + 12, Odd + 14>(a, b);
 }
 
 // Interleaves four vectors in pieces of so many bytes. With 4 bytes, that transposes a 4 x 4 matrix.

@@ -55,6 +55,10 @@ ARMLET_INLINE V load_one(const T* from) {
 }
 
 template <class V>
+ARMLET_INLINE void hold(V& vector) {
+  ARMLET_UPDATE(vector, "", "n"(0));
+}
+template <class V>
 ARMLET_INLINE void hold(V& first, V& second) {
   V held_first = first, held_second = second;
   asm volatile("" : "+w"(held_first), "+w"(held_second));
@@ -125,19 +129,35 @@ struct HalfFormat : Widens<opcode(0x0e217800, 0xf3b60700)>, Narrows<opcode(0x0e2
   using T = Half;
 };
 
-// SHLL widens. Narrowing is for the results of arithmetic, whose NaNs are quiet: rounding can only spoil such a NaN
-// by carrying out of its payload, which the saturation and the maximum undo.
-struct BFloatFormat : Widens<opcode(0x2e613800, 0xf3b60300)> {
+// SHLL widens. Narrowing is for the results of arithmetic, whose NaNs are quiet. Rounding can only spoil such a NaN by
+// carrying out of a full payload, which the guard undoes.
+template <bool Guarded>
+struct RoundedBFloatFormat : Widens<opcode(0x2e613800, 0xf3b60300)> {
   using T = BFloat16;
+
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
     const IntegerBFloatFormat::Cut cut(lower, upper);
-    u16x8 full;
-    asm(ARMLET_BY_ARCH("sqsub %0.8h, %1.8h, %2.8h", "vqsub.s16 %q0, %q1, %q2")
-        : "=w"(full)
-        : "w"(cut.kept), "w"(cut.rounds_up()));
-    return full > cut.kept ? full : cut.kept;
+    u16x8 result;
+    if constexpr (Guarded) {
+      asm(ARMLET_BY_ARCH("sqsub %0.8h, %1.8h, %2.8h", "vqsub.s16 %q0, %q1, %q2")
+          : "=w"(result)
+          : "w"(cut.kept), "w"(cut.rounds_up()));
+      return result > cut.kept ? result : cut.kept;
+    }
+    // Its top bit is set beyond the midpoint, and on it where the kept bits are odd.
+    asm(ARMLET_BY_ARCH("uqsub %0.8h, %1.8h, %2.8h", "vqsub.u16 %q0, %q1, %q2")
+        : "=w"(result)
+        : "w"(cut.dropped), "w"(~cut.kept & 1));
+    u16x8 rounded = cut.kept;
+    asm(ARMLET_BY_ARCH("usra %0.8h, %1.8h, 15", "vsra.u16 %q0, %q1, #15") : "+w"(rounded) : "w"(result));
+    return rounded;
   }
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
+};
+using BFloatFormat = RoundedBFloatFormat<true>;
+template <>
+struct WithoutPayloads<BFloatFormat> {
+  using Format = RoundedBFloatFormat<false>;
 };
 
 #if defined(__aarch64__)

@@ -59,9 +59,7 @@ ARMLET_INLINE void accumulate_lane(Sum& sum, B b, u16x4 a) {
     ARMLET_UPDATE(sum, ARMLET_OP3_OF("%c3", "%e0", "%e1", "%P2"), "w"(b), "x"(a), "n"(kOpcode));
   }
 }
-ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) {
-  return add({shuffle<0, 2, 4, 6, 8, 10, 12, 14>(a, b)}, {shuffle<1, 3, 5, 7, 9, 11, 13, 15>(a, b)}).bits;
-}
+ARMLET_INLINE u16x8 add_pairs(u16x8 a, u16x8 b) { return add({unzip<0>(a, b)}, {unzip<1>(a, b)}).bits; }
 
 using FmlaSizes = Sizes<136, 12356>;
 using FmlalSizes = FmlaSizes;
@@ -133,28 +131,48 @@ struct MeasureByFmlal : StripMoments {
   }
 };
 
+// In half precision, x * scale + offset rounds the scale, the offset and the result, by 2^-11 each. That stays within
+// the bound of 2^-9 * (1 + |y|) if the offset is at most 2 and the scale is a normal number.
+// If all the channels are so, this narrows each one's scale and offset, within the float's place.
+ARMLET_KERNEL inline bool narrow_scaling(float* scales, float* offsets, Index channels) {
+  u32x4 unfit{};
+  ARMLET_ROLLED for (Index at = 0; at < channels; at += 4) {
+    const f32x4 scale = magnitude_of(load<f32x4>(scales + at)), offset = magnitude_of(load<f32x4>(offsets + at));
+    const u32x4 abnormal = exceeds(scale, splat(0x1p15F)) | exceeds(splat(0x1p-14F), scale);
+    unfit |= keep_first<float>(abnormal | exceeds(offset, splat(2)), smaller(channels - at, 4));
+  }
+  if (any(unfit)) return false;
+  ARMLET_ROLLED for (Index at = 0; at < channels; at += 4) {
+    const u16x8 both = HalfFormat::narrow(load<f32x4>(scales + at), load<f32x4>(offsets + at));
+    store(scales + at, as<f32x4>(zip<2, 0>(both, both))), store(offsets + at, as<f32x4>(zip<2, 1>(both, both)));
+  }
+  return true;
+}
+
 struct WriteHalves {
-  u16x8 scale[2];
+  static constexpr Index kPieces = kStripVectors / 2;
+  u16x8 scale[size_t{kPieces}];
   StripVectors& offset;
 
   ARMLET_INLINE WriteHalves(const SweepJob& job, Index at, StripVectors& memory) : offset(memory) {
-    StripVectors wide_scale, wide_offset;
-    load_periodic(wide_scale, job.coefficients.scale + at, job.period);
-    load_periodic(wide_offset, job.coefficients.offset + at, job.period);
-    ARMLET_UNROLLED_FOR (p, 2) {
-      scale[p] = HalfFormat::narrow(wide_scale[2 * p], wide_scale[2 * p + 1]);
-      offset[p] = as<f32x4>(HalfFormat::narrow(wide_offset[2 * p], wide_offset[2 * p + 1]));
+    StripVectors scales, offsets;
+    load_periodic(scales, job.coefficients.scale + at, job.period);
+    load_periodic(offsets, job.coefficients.offset + at, job.period);
+    ARMLET_UNROLLED_FOR (p, kPieces) {
+      scale[p] = unzip<0>(as<u16x8>(scales[2 * p]), as<u16x8>(scales[2 * p + 1]));
+      offset[p] = as<f32x4>(unzip<0>(as<u16x8>(offsets[2 * p]), as<u16x8>(offsets[2 * p + 1])));
     }
   }
 
   static ARMLET_INLINE Halves spread(f32x4 four) { return spread_halves(four); }
 
   template <size_t Count>
-  ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index first, bool clamps, Halves min, Halves max) const {
+  ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index /*first*/, bool clamps, Halves min, Halves max) const {
+    f32x4 addends[Count];
+    const auto* memory = reinterpret_cast<const float*>(opaque(offset + 0));
+    load_pieces(memory, addends);
     Halves y[Count];
-    const f32x4* addends = opaque(offset + 0);
-    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(addends[first / 2 + p]);
-    ARMLET_UNROLLED_FOR (p, Index{Count}) fmla(y[p].bits, pieces[p], scale[first / 2 + p]);
+    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(addends[p]), fmla(y[p].bits, pieces[p], scale[p]);
     if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
     ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = y[p].bits;
   }
@@ -179,7 +197,7 @@ struct Recipe : FusedRecipe<Half> {
   static constexpr NormKernels norm() {
     NormKernels kernels = FusedRecipe<Half>::norm();
     kernels.measure = sweep<Half, Measure, Skip>;
-    kernels.scaling = scaling<true>;
+    kernels.narrow_scaling = narrow_scaling;
     kernels.half_writers = {sweep<Half, Skip, WriteHalves>, sweep<Half, Measure, WriteHalves>};
     return kernels;
   }

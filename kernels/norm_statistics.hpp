@@ -12,6 +12,10 @@ ARMLET_KERNEL inline void add_rows(float* matrix, Index rows, Index cols) {
 // Comparing bits keeps the meaning of infinity and NaN under -ffast-math. As bits, NaN is the largest.
 ARMLET_INLINE u32x4 exceeds(f32x4 magnitude, f32x4 limit) { return as<u32x4>(as<u32x4>(magnitude) > as<u32x4>(limit)); }
 ARMLET_INLINE f32x4 magnitude_of(f32x4 vector) { return as<f32x4>(as<u32x4>(vector) & 0x7FFFFFFF); }
+ARMLET_INLINE f32x4 without_payload(f32x4 vector) {
+  const auto bits = as<u32x4>(vector);
+  return as<f32x4>(bits & ~(as<u32x4>((bits & 0x7FFFFFFF) > 0x7F800000) >> 16));
+}
 ARMLET_INLINE bool any(u32x4 mask) { return (as<u64x2>(mask)[0] | as<u64x2>(mask)[1]) != 0; }
 
 ARMLET_KERNEL inline bool statistics(const StatisticsJob& shared) {
@@ -35,24 +39,17 @@ ARMLET_KERNEL inline bool statistics(const StatisticsJob& shared) {
   return !any(doubtful);
 }
 
-// In half precision, x * scale + offset rounds the scale, the offset and the result, by 2^-11 each. That stays within
-// the bound of 2^-9 * (1 + |y|) if the offset is at most 2 and the scale is a normal number.
-template <bool ForHalves>
-ARMLET_KERNEL bool scaling(const ScalingJob& shared) {
+template <class T>
+ARMLET_KERNEL void scaling(const ScalingJob& shared) {
   const ScalingJob job = shared;
-  u32x4 unfit{};
+
   ARMLET_ROLLED for (Index at = 0; at < job.channels; at += 4) {
     const Index count = job.channels - at;
     f32x4 scale = load<f32x4>(job.inverse_deviation + at), beta{};
     if (ARMLET_LIKELY(job.gamma)) scale = multiply(scale, load_first<f32x4>(job.gamma + at, count));
     if (ARMLET_LIKELY(job.beta)) beta = load_first<f32x4>(job.beta + at, count);
-    const f32x4 offset = subtract(beta, multiply(load<f32x4>(job.mean + at), scale));
+    f32x4 offset = subtract(beta, multiply(load<f32x4>(job.mean + at), scale));
+    if constexpr (std::is_same_v<T, BFloat16>) scale = without_payload(scale), offset = without_payload(offset);
     store(job.scale + at, scale), store(job.offset + at, offset);
-    if constexpr (ForHalves) {
-      const u32x4 abnormal =
-          exceeds(magnitude_of(scale), splat(0x1p15F)) | exceeds(splat(0x1p-14F), magnitude_of(scale));
-      unfit |= keep_first<float>(abnormal | exceeds(magnitude_of(offset), splat(2)), smaller(count, 4));
-    }
   }
-  return ForHalves && !any(unfit);
 }

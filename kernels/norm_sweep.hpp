@@ -4,13 +4,15 @@
 // 128-bit piece of a row to a Measure and a Write, with the index of the first vector of floats that it covers.
 
 inline constexpr Index kStripVectors = kStripLanes / 4;
-inline constexpr Index kPrefetchSweep = 10 * kCacheLine;
+// Strips that run side by side go down the rows, so theirs must reach well beyond the next few.
+inline constexpr Index kPrefetchAlong = 10 * kCacheLine, kPrefetchDown = 128 * kCacheLine;
 using StripVectors = f32x4[size_t{kStripVectors}];
 
 // Repeats a strip's `period` values across its lanes.
 ARMLET_INLINE void load_periodic(StripVectors& vectors, const float* values, Index period) {
   if (period == 1) {
-    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = splat(*values);
+    const f32x4 all = splat(*values);
+    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = all;
   } else {
     ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = load<f32x4>(values + (4 * v & (period - 1)));
   }
@@ -23,33 +25,33 @@ struct StripMoments {
   StripVectors sums{}, squares{};
 
   // Folds the lanes of each channel together, and adds them to that channel's totals.
+  template <Index Vectors = kStripVectors>
   ARMLET_INLINE void add_to_totals(const Moments& totals, Index at, Index period) {
-    if (period == kStripLanes) {
-      ARMLET_UNROLLED_FOR (v, kStripVectors) add_to(totals.sums + at + 4 * v, sums[v]);
-      ARMLET_UNROLLED_FOR (v, kStripVectors) add_to(totals.squares + at + 4 * v, squares[v]);
-      return;
-    }
-    ARMLET_UNROLLED_FOR (v, 2) sums[v] = add(sums[v], sums[v + 2]), squares[v] = add(squares[v], squares[v + 2]);
-    if (period == 8) {
-      ARMLET_UNROLLED_FOR (v, 2)
+    if (period == 4 * Vectors) {
+      ARMLET_UNROLLED_FOR (v, Vectors)
         add_to(totals.sums + at + 4 * v, sums[v]), add_to(totals.squares + at + 4 * v, squares[v]);
-      return;
+    } else if constexpr (Vectors > 1) {
+      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+        sums[v] = add(sums[v], sums[v + Vectors / 2]), squares[v] = add(squares[v], squares[v + Vectors / 2]);
+      add_to_totals<Vectors / 2>(totals, at, period);
+    } else {
+      float *sum = totals.sums + at, *square = totals.squares + at;
+      const f32x4 pairs = add_pairs(sums[0], squares[0]);
+      const f32x4 both = add(add_pairs(pairs, pairs), zip<4, 0>(load_one<f32x4>(sum), load_one<f32x4>(square)));
+      *sum = both[0], *square = both[1];
     }
-    const f32x4 sum = add(sums[0], sums[1]), square = add(squares[0], squares[1]);
-    if (period == 4) return add_to(totals.sums + at, sum), add_to(totals.squares + at, square);
-    const f32x4 pairs = add_pairs(sum, square), both = add_pairs(pairs, pairs);
-    totals.sums[at] += both[0], totals.squares[at] += both[1];
   }
 };
 
 template <class Isa, class Format, bool Shifted>
 struct MeasureFloats : StripMoments {
-  StripVectors shift, gain;
+  StripVectors shift, gain{};
+  bool has_gain;
 
-  ARMLET_INLINE MeasureFloats(const SweepJob& job, Index at) {
+  ARMLET_INLINE MeasureFloats(const SweepJob& job, Index at) : has_gain(job.has_gain) {
     if constexpr (Shifted) {
       load_periodic(shift, job.coefficients.shift + at, job.period);
-      load_periodic(gain, job.coefficients.gain + at, job.period);
+      if (has_gain) load_periodic(gain, job.coefficients.gain + at, job.period);
     }
   }
 
@@ -62,7 +64,9 @@ struct MeasureFloats : StripMoments {
     if constexpr (Shifted) {
       ARMLET_UNROLLED_FOR (v, kVectors) x[v] = subtract(x[v], shift[first + v]);
       hold_all(x);
-      ARMLET_UNROLLED_FOR (v, kVectors) x[v] = multiply(x[v], gain[first + v]);
+      if (ARMLET_UNLIKELY(has_gain)) {
+        ARMLET_UNROLLED_FOR (v, kVectors) x[v] = multiply(x[v], gain[first + v]);
+      }
       ARMLET_UNROLLED_FOR (v, kVectors)
         x[v] = count < 4 * (v + 1) ? keep_first<float>(x[v], larger(0, count - 4 * v)) : x[v];
       hold_all(x);
@@ -90,9 +94,13 @@ struct WriteFloats {
   template <size_t Count>
   ARMLET_INLINE void operator()(Piece (&pieces)[Count], Index first, bool clamps, f32x4 min, f32x4 max) const {
     f32x4 y[Count * kParts];
-    const f32x4* addends = InOrder ? offset : opaque(offset + 0);
-    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = addends[first + v];
-    hold_all(y);
+    if constexpr (InOrder) {
+      ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = offset[first + v];
+      hold_all(y);
+    } else {
+      const auto* addends = reinterpret_cast<const float*>(opaque(offset + first));
+      load_pieces(addends, y);
+    }
     f32x4 x[Count * kParts];
     ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) x[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
     if constexpr (Shifted) {
@@ -121,9 +129,9 @@ ARMLET_KERNEL void sweep(const SweepJob& job) {
   constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
   constexpr Index kPieceLanes = kLanes<Piece, T>, kPieces = kStripLanes / kPieceLanes;
   const auto min = Write::spread(splat(job.clamp.min)), max = Write::spread(splat(job.clamp.max));
-  constexpr Index kTogether = kPieces * kVectorRegisters / 32;
+
   const bool clamps = job.clamp.active, side_by_side = job.row_stride > kStripLanes;
-  const Index stride = job.row_stride, tail_lanes = job.tail_lanes;
+  const Index stride = job.row_stride, gap = stride - kStripLanes, tail_lanes = job.tail_lanes;
 
   for (Index strip = 0; strip < job.strips; ++strip) {
     const Index at = strip * job.period;
@@ -135,25 +143,20 @@ ARMLET_KERNEL void sweep(const SweepJob& job) {
     [[maybe_unused]] const Write write(job, at, addends);
 
     ARMLET_ROLLED for (Index row = job.rows; row > 0; --row) {
-      ARMLET_UNROLLED_FOR (group, kPieces / kTogether) {
-        const Index lane = group * kTogether * kPieceLanes;
-        Piece written[size_t{kTogether}], pieces[size_t{kTogether}];
-        if constexpr (kWrites) load_pieces(x + lane, written);
-        if constexpr (kMeasures && kVectorRegisters > 16) load_pieces(measured + lane, pieces);
-        if constexpr (kWrites) write(written, lane / 4, clamps, min, max);
-        if constexpr (kMeasures && kVectorRegisters == 16) load_pieces(measured + lane, pieces);
-        if constexpr (kMeasures) measure(pieces, lane / 4, kStripLanes);
-        ARMLET_UNROLLED_FOR (p, kWrites ? kTogether : 0) store(y + lane + p * kPieceLanes, written[p]);
-      }
-      if (ARMLET_UNLIKELY(side_by_side)) {
-        if (kWrites) prefetch<kSweepBlockBytes>(x);
-        if (kMeasures) prefetch<kSweepBlockBytes>(measured);
+      Piece written[size_t{kPieces}], pieces[size_t{kPieces}];
+      if constexpr (kWrites) load_pieces(x, written);
+      if constexpr (kMeasures) load_pieces(measured, pieces);
+      if constexpr (kWrites) write(written, 0, clamps, min, max);
+      if constexpr (kMeasures) measure(pieces, 0, kStripLanes);
+      if constexpr (kWrites) store_pieces(y, written);
+      if (kWrites != kMeasures && side_by_side) {
+        prefetch<kPrefetchDown>(kWrites ? x : measured);
+        if (kWrites) x = opaque(x + gap), y = opaque(y + gap);
+        if (kMeasures) measured = opaque(measured + gap);
       } else {
-        if (kWrites) prefetch<kPrefetchSweep>(x);
-        if (kMeasures) prefetch<kPrefetchSweep>(measured);
+        if (kWrites) prefetch<kPrefetchAlong>(x = opaque(x)), y = opaque(y);
+        if (kMeasures) prefetch<kPrefetchAlong>(measured = opaque(measured));
       }
-      if (kWrites) x = opaque(x + stride), y = opaque(y + stride);
-      if (kMeasures) measured = opaque(measured + stride);
     }
     ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
       ARMLET_ROLLED for (Index start = 0; start < tail_lanes; start += kTailPeriod) {

@@ -54,8 +54,8 @@ ARMLET_INLINE V load_one(const T* from) {
   return V{lane_of(from)};
 }
 
-template <class V>
-ARMLET_INLINE void hold(V& /*first*/, V& /*second*/) {}
+template <class... V>
+ARMLET_INLINE void hold(V&... /*vectors*/) {}
 
 template <Index Bytes>
 ARMLET_INLINE void prefetch(const void* /*address*/) {}

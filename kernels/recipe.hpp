@@ -10,8 +10,9 @@ struct WideningRecipe {
   using Lanes = typename Isa::Lanes;
 
   template <bool Fused, bool InOrder>
-  static constexpr Sweep kWriter = sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Reader, false>, Skip>,
-                                         WriteFloats<Isa, Format, false, InOrder>>;
+  static constexpr Sweep kWriter =
+      sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Reader, false>, Skip>,
+            WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, InOrder || kVectorRegisters == 16>>;
 
   static constexpr const TileSet& kFloats =
       kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
@@ -45,7 +46,7 @@ struct WideningRecipe {
     kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
     kernels.writers[0] = {kWriter<false, false>, kWriter<true, false>};
     kernels.writers[1] = {kWriter<false, kInOrder>, kWriter<true, kInOrder>};
-    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<false>;
+    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<T>;
     return kernels;
   }
 

@@ -139,9 +139,9 @@ struct TileKernel {
     const Index row_stride = job.c_row_stride, col_stride = job.c_col_stride;
     const auto* from = opaque(staged + 0);
     ARMLET_ROLLED for (const auto* end = from + job.cols; from != end; ++from, c += col_stride) {
-      typename Format::T column[size_t{Rows}];
-      ARMLET_UNROLLED_FOR (r, Rows) column[r] = from[r * kCols];
-      ARMLET_UNROLLED_FOR (r, Rows) c[r * row_stride] = column[r];
+      std::conditional_t<sizeof *c == 4, uint32_t, uint16_t> column[size_t{Rows}];
+      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kCols, sizeof *c);
+      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(static_cast<void*>(c + r * row_stride), column + r, sizeof *c);
     }
   }
 

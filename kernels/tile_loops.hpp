@@ -159,6 +159,7 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     constexpr Index kPair = kVectorRegisters / 16, kChunks = Rows == 1 ? 4 : 2;
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks / kPair) multiply_chunks<kPair>();
+      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row]);
       ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column] = opaque(b_at[column]));
     }
     ARMLET_ROLLED for (; depth > 0; depth -= kChunk) multiply_chunks<1, true>(smaller(depth, kChunk));

@@ -60,8 +60,13 @@ ARMLET_FORCE_INLINE uint16_t lane_of(const T* element) {
   return element->bits;
 }
 
+ARMLET_FORCE_INLINE void set_element(float* element, float lane) { *element = lane; }
+template <class T>
+ARMLET_FORCE_INLINE void set_element(T* element, uint16_t lane) {
+  element->bits = lane;
+}
+
 inline constexpr Index kCacheLine = 64;
-inline constexpr Index kVectorRegisters = ARMLET_BIT(__aarch64__) ? 32 : 16;
 
 // Hides where a value came from. The compiler then steps a pointer as written, instead of deriving more of them than
 // there are registers, and keeps a computation at its place in a schedule.
@@ -71,6 +76,12 @@ template <class T>
 ARMLET_FORCE_INLINE T opaque(T value) {
   asm volatile("" : "+r"(value));
   return value;
+}
+
+// One branch for the lot, where && would make one for each.
+template <class... Conditions>
+ARMLET_FORCE_INLINE bool all_of(Conditions... conditions) {
+  return (static_cast<unsigned>(static_cast<bool>(conditions)) & ...) != 0;
 }
 
 // A window onto this table is a mask for the first or the last bytes of a vector.
