@@ -54,19 +54,17 @@ inline int64_t cost_of(const GemmPlan& plan) {
   return (outputs < kEnough ? outputs : kEnough) * smaller(plan.k + 4, kEnough);
 }
 
-inline Status run_in_blocks(state::Context& context, GemmPlan& plan, Accumulate accumulate) {
+inline Status run_in_blocks(const Executor& executor, Scratch& scratch, GemmPlan& plan, Accumulate accumulate) {
   orient(plan);
   choose_tiles(plan, accumulate);
   choose_copies(plan);
   plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
   choose_output_path(plan);
   const int64_t cost = cost_of(plan);
-  const Index workers = count_workers(context.executor, cost);
+  const Index workers = count_workers(executor, cost);
   choose_blocks(plan, workers);
   lay_out_scratch(plan);
-  Scratch scratch;
-  if (const Status status = scratch.reserve(context.scratch, workers * plan.scratch_bytes); status != Status::ok)
-    return status;
+  if (const Status status = scratch.reserve(workers * plan.scratch_bytes); status != Status::ok) return status;
 
   const GemmWork work{plan, scratch.start(), cost / kMinWorkerCost >= plan.batch};
   if (workers == 1 && plan.task_rows == plan.m && plan.task_cols == plan.n) {
@@ -75,8 +73,7 @@ inline Status run_in_blocks(state::Context& context, GemmPlan& plan, Accumulate 
   }
   const Index tasks = plan.batch * work.row_tasks() * work.col_tasks();
   if (smaller(workers, tasks) == 1) work.run_tasks(0, 0, tasks);
-  if (smaller(workers, tasks) > 1)
-    Tasks::run(context.executor, plan.device, workers, tasks, GemmWork::claim_tasks, &work);
+  if (smaller(workers, tasks) > 1) Tasks::run(executor, plan.device, workers, tasks, GemmWork::claim_tasks, &work);
   return Status::ok;
 }
 
@@ -109,9 +106,10 @@ ARMLET_FORCE_INLINE bool plainly_valid(const GemmPlan& plan) {
 }
 
 // `table` is the type's column of variants.
-__attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, Type type, state::Context& context,
-                                                 size_t batch, const armlet_matrix& left, const armlet_matrix& right,
-                                                 const armlet_matrix& c, const GemmOptions& options) {
+__attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, Type type, const Executor& executor,
+                                                 Scratch& scratch, size_t batch, const armlet_matrix& left,
+                                                 const armlet_matrix& right, const armlet_matrix& c,
+                                                 const GemmOptions& options) {
   const armlet_matrix *a = &left, *b = &right;
   Variant variant = options.variant;
   Status status = open_packed(ARMLET_LEFT, a, variant);
@@ -137,7 +135,7 @@ __attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, 
   if (plan.k == 0) {  // the inputs may be null
     plan.a = {plan.c.data, 0, 0, 0, plan.a.type}, plan.b = {plan.c.data, 0, 0, 0, plan.b.type}, plan.packed = false;
   }
-  return run_in_blocks(context, plan, options.accumulate);
+  return run_in_blocks(executor, scratch, plan, options.accumulate);
 }
 
 // Whether a product needs no blocks and no threads. A b that is never copied may be larger, since it only streams by.
@@ -167,8 +165,10 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
              !packed || all_of(packed->memory.start(), packed->panel_cols != 0, packed->variant == variant),
              a.cols == right.rows, a.rows == c.rows, right.cols == c.cols, bits_of(plan.alpha) == kOneBits,
              bits_of(plan.beta) == 0, is_valid(plan.epilogue.clamp), plainly_valid(plan), is_small(plan));
+  Scratch scratch(context.scratch);
   if (ARMLET_UNLIKELY(!usual)) {
-    return any_gemm(table, Element, context, batch, armlet_matrix(a), armlet_matrix(b), armlet_matrix(c), options);
+    return any_gemm(table, Element, context.executor, scratch, batch, armlet_matrix(a), armlet_matrix(b),
+                    armlet_matrix(c), options);
   }
   plan.kernels = table[static_cast<int>(variant) - 1].kernels;
   plan.a.col_stride = plan.c.col_stride = 1, plan.alpha = 1, plan.beta = 0, plan.depth = plan.k;
@@ -179,8 +179,7 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
   plan.finishes = false;  // tiles with half sums store to a row-major c themselves
   plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n, plan.keeps_a = false;
   lay_out_scratch(plan);
-  Scratch scratch;
-  if (const Status status = scratch.reserve(context.scratch, plan.scratch_bytes); status != Status::ok) return status;
+  if (const Status status = scratch.reserve(plan.scratch_bytes); status != Status::ok) return status;
   GemmTask(plan, scratch.start(), plan.device.in_order).run_whole();
   return Status::ok;
 }

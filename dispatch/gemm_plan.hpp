@@ -69,7 +69,9 @@ ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
   const bool dots = all_of(!plan.packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows),
                            plan.b.row_stride == 1, plan.k >= kMinDotDepth);
   const int arithmetic = b == Type::f32 ? kFloatByFloat : a != b ? kFloatByT : kTByT + int{halves};
-  const TileSet& tiles = *table[arithmetic][larger(kDots * int{dots}, kFewRows * int{has_few_rows(plan)})];
+  const bool unpacked = b == Type::bf16 && all_of(!plan.packed, plan.m <= kDotRows, plan.b.col_stride == 1);
+  const TileSet& tiles =
+      *table[arithmetic][larger(kDots * Index{dots}, kFewRows * Index{has_few_rows(plan)} + Index{unpacked})];
   plan.tiles = &tiles;
   if (!plan.packed) plan.panels = panel_shape(tiles);
 

@@ -156,6 +156,8 @@ class GemmTask {
     TileJob job;
     job.a = a.data, job.a_stride = a.row_stride, job.rows = chunk.count, job.depth = depth;
     job.c = c.data, job.c_row_stride = c.row_stride, job.c_col_stride = c.col_stride, job.narrows = c.type != Type::f32;
+    job.gapped =
+        !plan_.packed && all_of(depth < kMaxDepth / 2, static_cast<size_t>(b.stride) >= static_cast<size_t>(2 * depth));
     job.in_order = in_order_, job.interleaved = plan_.interleaves_a;
     job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride;
     job.epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);

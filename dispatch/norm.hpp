@@ -48,9 +48,8 @@ inline Status run_norm(state::Context& context, NormPlan& plan) {
   const int64_t cost = kCostOfElement * smaller(plan.batch * plan.image_elements, Index{1} << 30);
   const Index workers = count_workers(context.executor, cost);
   const bool by_units = workers > 1 && units > 1 && (units >= 2 * workers || plan.parts < units);
-  Scratch memory;
-  if (const Status status = memory.reserve(context.scratch, (by_units ? workers : 1) * NormArrays::bytes(plan));
-      status != Status::ok)
+  Scratch memory(context.scratch);
+  if (const Status status = memory.reserve((by_units ? workers : 1) * NormArrays::bytes(plan)); status != Status::ok)
     return status;
 
   char* const scratch = memory.start();
@@ -88,7 +87,7 @@ __attribute__((noinline)) inline Status group_norm(const Row<NormKernels>* table
   if (const Status status = check_norm_memory(type, count, shape.channels, x, y, options); status != Status::ok)
     return status;
 
-  plan.schedule = options.schedule, plan.element_bytes = bytes_of(type);
+  plan.schedule = options.schedule, plan.type = type;
   plan.x = static_cast<const char*>(x), plan.y = static_cast<char*>(y);
   plan.gamma = options.gamma, plan.beta = options.beta, plan.epsilon = options.epsilon;
   plan.batch = static_cast<Index>(shape.batch), plan.channels = static_cast<Index>(shape.channels);

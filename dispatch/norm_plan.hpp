@@ -20,7 +20,7 @@ struct NormPlan {
   const NormKernels* kernels;
   Device device;
   Schedule schedule;
-  Index element_bytes;
+  Type type;
   const char* x;
   char* y;
   const float *gamma, *beta;
@@ -41,7 +41,7 @@ struct NormPlan {
 };
 
 inline void plan_units(NormPlan& plan) {
-  const Index channel_bytes = plan.spatial * plan.element_bytes, block = plan.interleaved ? 1 : plan.block;
+  const Index channel_bytes = plan.spatial * bytes_of(plan.type), block = plan.interleaved ? 1 : plan.block;
   Index least = plan.group_size;
   while ((least & (block - 1)) != 0) least *= 2;
   // The unit that is being measured shares the L1 cache with the two before it.
@@ -49,7 +49,8 @@ inline void plan_units(NormPlan& plan) {
   const Index most = smaller(plan.interleaved ? kMaxSliceChannels : unit_bytes / channel_bytes, kMaxSliceChannels);
   plan.unit_channels = even_blocks(plan.channels, larger(1, most / least) * least, least);
   plan.units_per_image = divide_up(plan.channels, plan.unit_channels);
-  plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
+  plan.overlaps = plan.kernels->writers[0].write_and_measure && !plan.interleaved &&
+                  plan.unit_channels <= kMaxSliceChannels &&
                   (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
 
   const Index slice = smaller(plan.unit_channels, kMaxSliceChannels);
@@ -61,7 +62,7 @@ inline void plan_units(NormPlan& plan) {
          row *= 2) {
       plan.row_pixels *= 2;
     }
-    const Index row_bytes = plan.row_pixels * slice * plan.element_bytes;
+    const Index row_bytes = plan.row_pixels * slice * bytes_of(plan.type);
     plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels,
                                   smaller(larger(kSweepBytes / row_bytes, kMinSweepRows), kMaxSweepRows), 1);
   }

@@ -1,7 +1,8 @@
 // Carries out a NormPlan for a run of units: measure, settle the statistics, write.
 //
 // Plain sums of x and its square are cheapest, and right unless the mean dwarfs the deviation. Where their result
-// shows that it does, the unit is measured again around that mean.
+// shows that it does, the unit is measured again, around its first elements. The next unit then tries that way first,
+// and keeps the result only if the plain way would have led to it: so the bits do not depend on where a task starts.
 #pragma once
 
 #include "norm_plan.hpp"
@@ -21,13 +22,12 @@ class NormTask {
 
   void run(Index first, Index last) const {
     Channels unit = unit_at(first);
-    measure(unit, Sums::plain);
+    bool measured = false, shifted = false;
     for (Index index = first; index < last; ++index) {
-      const bool shifted = settle(unit), more = index + 1 < last;
+      shifted = (shifted && settle_around_first(unit) && mean_dwarfs_deviation(unit)) || settle(unit, measured);
       const Channels next = following(unit);
-      const bool together = more && plan_.overlaps && !shifted && next.count == unit.count;
-      write(unit, shifted, together ? &next : nullptr);
-      if (more && !together) measure(next, Sums::plain);
+      measured = index + 1 < last && plan_.overlaps && !shifted && next.count == unit.count;
+      write(unit, shifted, measured ? &next : nullptr);
       unit = next;
     }
   }
@@ -57,7 +57,7 @@ class NormTask {
   }
   [[nodiscard]] Index byte_offset(const Channels& slice) const {
     return (slice.image * plan_.image_elements + slice.first * (plan_.interleaved ? 1 : plan_.spatial)) *
-           plan_.element_bytes;
+           bytes_of(plan_.type);
   }
 
   // One pass over a slice, which writes one and measures one. Either may be null.
@@ -78,7 +78,7 @@ class NormTask {
       SweepJob job;
       job.clamp = plan.clamp, job.has_gain = has_gain;
       const auto sweep_at = [&](Index element, Index lane) {
-        const Index bytes = (first * plan.block + element) * plan.element_bytes;
+        const Index bytes = (first * plan.block + element) * bytes_of(plan.type);
         const Coefficients& all = task.arrays_.coefficients;
         job.measured = plan.x + task.byte_offset(source) + bytes;
         job.x = plan.x + task.byte_offset(target) + bytes, job.y = plan.y + task.byte_offset(target) + bytes;
@@ -184,33 +184,54 @@ class NormTask {
     }
   }
 
-  // Finds each group's mean and deviation. Returns whether they are relative to a shift.
-  [[nodiscard]] bool settle(const Channels& unit) const {
-    // The first shift is within rounding of the mean, and the second makes a constant channel exactly zero.
-    constexpr int kMaxShifts = 3;
-    // Scales values whose squares overflow when they are added.
-    constexpr float kSmallGain = 0x1p-40F;
-    const Index groups = groups_in(unit);
+  // Returns whether the sums can be trusted.
+  [[nodiscard]] bool find_statistics(const Channels& unit, bool scaled) const {
     const float inverse_count = 1 / static_cast<float>(plan_.spatial * plan_.group_size);
-    StatisticsJob job{arrays_.totals, nullptr,       arrays_.mean, arrays_.inverse_deviation,
-                      groups,         inverse_count, plan_.epsilon};
-    if (ARMLET_LIKELY(kernels_.statistics(job))) return false;
+    return kernels_.statistics({arrays_.totals, scaled ? arrays_.gain : nullptr, arrays_.mean,
+                                arrays_.inverse_deviation, groups_in(unit), inverse_count, plan_.epsilon});
+  }
 
-    for (Index group = 0; group < groups; ++group) arrays_.shift[group] = 0, arrays_.gain[group] = 1;
-    bool trusted = false;
-    for (int shifts = 0; shifts < kMaxShifts && !trusted; ++shifts) {
-      for (Index group = 0; group < groups; ++group) {
+  // Finds each group's mean and deviation. Returns whether they are relative to a shift.
+  [[nodiscard]] bool settle(const Channels& unit, bool measured) const {
+    if (!measured) measure(unit, Sums::plain);
+    if (ARMLET_LIKELY(find_statistics(unit, false))) return false;
+    // If the first element is an outlier, the mean is a better shift. If squares overflowed, a gain tames them.
+    constexpr int kMaxRetries = 2;
+    constexpr float kSmallGain = 0x1p-40F;
+    bool trusted = settle_around_first(unit), scaled = false;
+    for (int retry = 0; retry < kMaxRetries && !trusted; ++retry) {
+      for (Index group = 0; group < groups_in(unit); ++group) {
+        if (retry == 0) arrays_.gain[group] = 1;
+        if (bits_of(arrays_.totals.squares[group]) >= kInfinityBits) arrays_.gain[group] = kSmallGain, scaled = true;
         arrays_.shift[group] += arrays_.mean[group];
-        if (bits_of(arrays_.totals.squares[group]) >= kInfinityBits)
-          arrays_.gain[group] = kSmallGain, job.gain = arrays_.gain;
       }
-      measure(unit, job.gain ? Sums::scaled : Sums::shifted);
-      trusted = kernels_.statistics(job);
-      for (Index group = 0; job.gain && group < groups; ++group) {
-        if (bits_of(arrays_.gain[group]) != kOneBits) arrays_.mean[group] /= kSmallGain;
-      }
+      measure(unit, scaled ? Sums::scaled : Sums::shifted);
+      trusted = find_statistics(unit, scaled);
+      for (Index group = 0; group < groups_in(unit); ++group) arrays_.mean[group] /= arrays_.gain[group];
     }
     return true;
+  }
+
+  [[nodiscard]] bool settle_around_first(const Channels& unit) const {
+    for (Index group = 0; group < groups_in(unit); ++group) {
+      const Index channel = unit.first + group * plan_.group_size,
+                  lane = plan_.interleaved ? 0 : channel & (plan_.block - 1);
+      const void* x = plan_.x + byte_offset({unit.image, channel - lane, 1}) + lane * bytes_of(plan_.type);
+      arrays_.shift[group] = plan_.type == Type::f32   ? *static_cast<const float*>(x)
+                             : plan_.type == Type::f16 ? float{*static_cast<const Half*>(x)}
+                                                       : float{*static_cast<const BFloat16*>(x)};
+    }
+    measure(unit, Sums::shifted);
+    return find_statistics(unit, false);
+  }
+
+  // So clearly that settle would have come to the same shifted sums.
+  [[nodiscard]] bool mean_dwarfs_deviation(const Channels& unit) const {
+    for (Index group = 0; group < groups_in(unit); ++group) {
+      const float deviations = (arrays_.shift[group] + arrays_.mean[group]) * arrays_.inverse_deviation[group];
+      if (deviations * deviations > 2 * kMaxSquaredMeanInVariances) return true;
+    }
+    return false;
   }
 
   // Also measures `next`, if there is one.

@@ -44,11 +44,13 @@ __attribute__((noinline, cold)) inline Status grow(state::Memory& memory, size_t
 // The memory for one call. A small call takes it from the stack, so it never allocates, even on a new context.
 class Scratch {
  public:
-  ARMLET_FORCE_INLINE Status reserve(state::Memory& memory, Index bytes) {
+  ARMLET_FORCE_INLINE explicit Scratch(state::Memory& memory) : memory_(memory) {}
+
+  ARMLET_FORCE_INLINE Status reserve(Index bytes) {
     if (ARMLET_LIKELY(bytes <= kBytes<decltype(local_)>)) return Status::ok;
     const auto needed = static_cast<size_t>(bytes + kCacheLine);
-    const Status status = ARMLET_LIKELY(needed <= memory.bytes()) ? Status::ok : grow(memory, needed);
-    start_ = align_to_line(memory.start());
+    const Status status = ARMLET_LIKELY(needed <= memory_.bytes()) ? Status::ok : grow(memory_, needed);
+    if (status == Status::ok) start_ = align_to_line(memory_.start());
     return status;
   }
   [[nodiscard]] char* start() const { return start_; }
@@ -56,6 +58,7 @@ class Scratch {
  private:
   alignas(16) char local_[8 << 10];
   char* start_ = local_;
+  state::Memory& memory_;
 };
 
 // Lays out a worker's buffers, each on cache lines of its own.

@@ -1,6 +1,6 @@
 // Copies between the caller's matrices and the layouts that tiles read and write. Part of algorithms.hpp.
 
-inline constexpr Index kPrefetchCopy = 8 * kCacheLine;
+inline constexpr Index kPrefetchCopy = 8 * kCacheLine, kPrefetchPanel = kCacheLine;
 // A transposition writes a little of many rows, so it finishes this many before they can leave the L1 cache.
 inline constexpr Index kTransposedRows = 64;
 
@@ -19,7 +19,11 @@ ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to,
     convert_vectors<From, To, kStep / 4>(from, to);
     prefetch<kPrefetchCopy>(from);
   }
-  if (kStep > 16 && count >= 16) convert_vectors<From, To, 4>(from, to), count -= 16, from += 16, to += 16;
+  if (count >= kStep / 2) {  // a row of a panel, whose neighbours are packed next
+    convert_vectors<From, To, kStep / 8>(from, to);
+    prefetch<kPrefetchPanel>(from);
+    count -= kStep / 2, from += kStep / 2, to += kStep / 2;
+  }
   ARMLET_ROLLED for (; count > 0; count -= 4, from += 4, to += 4) {
     store_first(to, To::narrow(From::widen(load_first<Four<typename From::T>>(from, count))), count);
   }
@@ -143,7 +147,10 @@ struct Interleave {
   // One unit of eight columns, from contiguous rows.
   static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index col_stride) {
     u16x8 rows[size_t{Unit}];
-    ARMLET_UNROLLED_FOR (i, Unit) rows[i] = load<u16x8>(from + i * from_stride);
+    ARMLET_UNROLLED_FOR (i, Unit) {
+      const T* row = opaque(from + i * from_stride);
+      rows[i] = load<u16x8>(row), prefetch<kPrefetchPanel>(row);
+    }
     if constexpr (Unit == 1) store(to, rows[0]);
     if constexpr (Unit == 2) store(to, zip<2, 0>(rows[0], rows[1])), store(to + 8, zip<2, 1>(rows[0], rows[1]));
     if constexpr (Unit == 4) {

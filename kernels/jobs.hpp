@@ -43,6 +43,7 @@ struct TileJob {
   Index rows, depth;
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;
+  bool gapped;       // the columns of a dot tile are short and far apart
   bool in_order;     // the core is
   bool interleaved;  // pairs of rows of a are, unit by unit
   bool narrows;      // c holds the tile's 16-bit type, and not float
@@ -95,8 +96,9 @@ struct FinishJob {
 
 // For products with weights of one type, T. Where a variant lacks some arithmetic, that row repeats the one before.
 enum Arithmetic { kFloatByFloat, kFloatByT, kTByT, kHalfSums, kArithmetics };
-// With many rows, T may be widened once for all of them; with few, it is widened in registers.
-enum Form { kManyRows, kFewRows, kDots, kForms };
+// With many rows, T may be widened once for all of them; with few, it is widened in registers. With very few, a
+// row-major b is not worth packing at all.
+enum Form { kManyRows, kFewRows, kUnpacked, kDots, kForms };
 enum CopyKind {
   kNoCopy,
   kCopyFloats,
@@ -111,8 +113,10 @@ struct GemmKernels {
   const TileSet* tiles[kArithmetics][kForms];
 
   constexpr void set_from(Arithmetic first, const TileSet& many, const TileSet& few, const TileSet& dots) {
-    for (int row = first; row < kArithmetics; ++row)
+    for (int row = first; row < kArithmetics; ++row) {
       tiles[row][kManyRows] = &many, tiles[row][kFewRows] = &few, tiles[row][kDots] = &dots;
+      tiles[row][kUnpacked] = few.unit == 1 ? &few : tiles[row][kUnpacked];
+    }
   }
 
   Copy copies[kCopyKinds];

@@ -67,11 +67,12 @@ ARMLET_INLINE void hold(V& first, V& second) {
 
 // The address may lie beyond any buffer, so it is not formed in C++.
 template <Index Bytes>
-ARMLET_INLINE void prefetch(const void* address) {
+ARMLET_INLINE void prefetch(const void* address, Index further = 0) {
   constexpr Index kNear = ARMLET_BY_ARCH(Bytes, Bytes % 4096);  // what the instruction can add
   asm volatile(ARMLET_BY_ARCH("prfm pldl1keep, [%0, %c1]", "pld [%0, #%c1]")
                :
-               : "r"(reinterpret_cast<uintptr_t>(address) + (Bytes - kNear)), "n"(kNear));
+               : "r"(reinterpret_cast<uintptr_t>(address) + static_cast<uintptr_t>(further + Bytes - kNear)),
+                 "n"(kNear));
 }
 
 #include "algorithms.hpp"
@@ -166,6 +167,7 @@ struct WithoutPayloads<BFloatFormat> {
 // 6 x 16: 24 registers of sums, 6 of a and 2 of b.
 struct Isa {
   using Lanes = Isa;
+  static constexpr bool kOverlapsPasses = true;
   using LaneVector = f32x4;
   using InOrder = SplitLoads;
   using FloatSizes = Sizes<123456, 123456, 12346, 123456>;
@@ -191,6 +193,7 @@ using FusedRecipe = Recipe<T>;
 // 6 x 8: 12 registers of sums, 6 half registers of a and 1 of b.
 struct Isa {
   using Lanes = Isa;
+  static constexpr bool kOverlapsPasses = true;
   using LaneVector = f32x2;
   using InOrder = NoInOrderSchedule;
   using FloatSizes = Sizes<123456, 123456>;

@@ -76,7 +76,7 @@ struct MeasureFloats : StripMoments {
   }
 };
 
-template <class Isa, class Format, bool Shifted, bool InOrder = false>
+template <class Isa, class Format, bool Shifted, bool CopiesAddends = false>
 struct WriteFloats {
   using Piece = Full<typename Format::T>;
   static constexpr Index kParts = 4 / kBytes<typename Format::T>;
@@ -94,7 +94,7 @@ struct WriteFloats {
   template <size_t Count>
   ARMLET_INLINE void operator()(Piece (&pieces)[Count], Index first, bool clamps, f32x4 min, f32x4 max) const {
     f32x4 y[Count * kParts];
-    if constexpr (InOrder) {
+    if constexpr (CopiesAddends) {
       ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = offset[first + v];
       hold_all(y);
     } else {

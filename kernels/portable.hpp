@@ -2,10 +2,12 @@
 // ARMv7 without NEON.
 #pragma once
 
+#include "encoding.hpp"
 #include "vectors.hpp"
 
-// Where NEON is the baseline, only ARMLET_DISABLE leads here, so small code is worth more than fast code.
-#if defined(__ARM_NEON) && !ARMLET_NO_NEON
+// Beside the NEON kernels, this variant serves only ARMLET_DISABLE and a few old cores, so small code is worth more
+// than fast code.
+#if ARMLET_HAS_NEON
 #define ARMLET_TARGET __attribute__((cold))
 #define ARMLET_UNROLL ARMLET_ROLLED
 #else
@@ -58,7 +60,7 @@ template <class... V>
 ARMLET_INLINE void hold(V&... /*vectors*/) {}
 
 template <Index Bytes>
-ARMLET_INLINE void prefetch(const void* /*address*/) {}
+ARMLET_INLINE void prefetch(const void* /*address*/, Index /*further*/ = 0) {}
 
 #include "algorithms.hpp"
 
@@ -66,6 +68,7 @@ struct Isa {
   using Lanes = Isa;
   using LaneVector = f32x4;
   using InOrder = NoInOrderSchedule;
+  static constexpr bool kOverlapsPasses = !ARMLET_BIT(ARMLET_HAS_NEON);
   using FloatSizes = Sizes<1, 14>;
   using DotSizes = Sizes<1>;
   using WideningSizes = Sizes<1, 1>;

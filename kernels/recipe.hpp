@@ -9,10 +9,13 @@ struct WideningRecipe {
   using T = typename Format::T;
   using Lanes = typename Isa::Lanes;
 
-  template <bool Fused, bool InOrder>
-  static constexpr Sweep kWriter =
-      sweep<T, std::conditional_t<Fused, MeasureFloats<Isa, Reader, false>, Skip>,
-            WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, InOrder || kVectorRegisters == 16>>;
+  template <bool CopiesAddends>
+  static constexpr NormKernels::Writers writers() {
+    using Write = WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, CopiesAddends>;
+    if constexpr (Isa::kOverlapsPasses)
+      return {sweep<T, Skip, Write>, sweep<T, MeasureFloats<Isa, Reader, false>, Write>};
+    return {sweep<T, Skip, Write>, nullptr};
+  }
 
   static constexpr const TileSet& kFloats =
       kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
@@ -29,8 +32,10 @@ struct WideningRecipe {
     kernels.copies[kNarrow] = convert_matrix<FloatFormat, Format>;
     kernels.finish = Finisher<Isa>::run;
     if constexpr (sizeof(T) == 2) {
-      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, WideningSizes>,
-                       kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>);
+      constexpr const TileSet& kWideningDots = kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>;
+      kernels.set_from(kFloatByT, kFloats, kTileSet<WideningOps<Lanes, Reader>, typename Isa::WideningSizes>,
+                       kWideningDots);
+      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, WideningSizes>, kWideningDots);
       kernels.copies[kCopyT] = Interleave<T, 1>::run, kernels.copies[kPack] = Interleave<T, Widening::kUnit>::run;
       if constexpr (Widening::kUnit > 1) kernels.copies[kUnpack] = Unpack<Widening>::run;
     }
@@ -38,14 +43,15 @@ struct WideningRecipe {
   }
 
   static constexpr NormKernels norm() {
-    // With 16-bit data the conversions outweigh what an in-order schedule saves.
-    constexpr bool kInOrder = Isa::InOrder::suits(kMaxTileRows, kMaxTileVectors) && sizeof(T) == 4;
+    // Loading an addend beats copying it only on an out-of-order AArch64 core. With 16-bit data the in-order cores
+    // would gain too little to repay kernels of their own.
+    constexpr bool kCopies = kVectorRegisters == 16,
+                   kCopiesInOrder = kCopies || (Isa::kOverlapsPasses && sizeof(T) == 4);
     NormKernels kernels{};
     kernels.measure = sweep<T, MeasureFloats<Isa, Reader, false>, Skip>;
     kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
     kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
-    kernels.writers[0] = {kWriter<false, false>, kWriter<true, false>};
-    kernels.writers[1] = {kWriter<false, kInOrder>, kWriter<true, kInOrder>};
+    kernels.writers[0] = writers<kCopies>(), kernels.writers[1] = writers<kCopiesInOrder>();
     kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<T>;
     return kernels;
   }

@@ -153,14 +153,20 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] += Chunks * kChunk;
   }
 
-  ARMLET_INLINE void multiply(const TileJob& /*job*/, const typename Ops::Sum* starts, Index depth) {
+  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
     this->start(starts);
     // Several chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
     constexpr Index kPair = kVectorRegisters / 16, kChunks = Rows == 1 ? 4 : 2;
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks / kPair) multiply_chunks<kPair>();
       ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row]);
-      ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column] = opaque(b_at[column]));
+      ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] = opaque(b_at[column]);
+      if (ARMLET_LIKELY(!job.gapped)) {
+        ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column]);
+      } else {
+        ARMLET_UNROLLED_FOR (column, kWidth)
+          prefetch<0>(b_at[column], 2 * kWidth * job.b_stride * kBytes<typename Ops::B>);
+      }
     }
     ARMLET_ROLLED for (; depth > 0; depth -= kChunk) multiply_chunks<1, true>(smaller(depth, kChunk));
   }
