@@ -94,7 +94,7 @@ ARMLET_FORCE_INLINE void choose_copies(GemmPlan& plan) {
   const auto span = static_cast<uint64_t>(b.row_stride) * static_cast<uint64_t>(plan.k * bytes_of(b.type));
   const bool in_place = all_of(!widens_b, b.col_stride == 1, plan.panels.unit == 1, plan.n >= plan.panels.vector_cols,
                                !all_of(!has_few_rows(plan), span > static_cast<uint64_t>(plan.device.l1_bytes() / 2)));
-  const CopyKind for_b = b.type == Type::f32 ? kCopyFloats : widens_b ? kWiden : kPack;
+  const CopyKind for_b = b.type == Type::f32 ? kCopyFloats : widens_b ? kWiden : plan.panels.unit == 1 ? kCopyT : kPack;
   plan.prepare_b = plan.packed ? copy_if(widens_b, kUnpack) : copy_if(all_of(!plan.tiles->dots, !in_place), for_b);
 }
 

@@ -49,8 +49,7 @@ inline void plan_units(NormPlan& plan) {
   const Index most = smaller(plan.interleaved ? kMaxSliceChannels : unit_bytes / channel_bytes, kMaxSliceChannels);
   plan.unit_channels = even_blocks(plan.channels, larger(1, most / least) * least, least);
   plan.units_per_image = divide_up(plan.channels, plan.unit_channels);
-  plan.overlaps = plan.kernels->writers[0].write_and_measure && !plan.interleaved &&
-                  plan.unit_channels <= kMaxSliceChannels &&
+  plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
                   (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
 
   const Index slice = smaller(plan.unit_channels, kMaxSliceChannels);

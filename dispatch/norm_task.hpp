@@ -24,7 +24,8 @@ class NormTask {
     Channels unit = unit_at(first);
     bool measured = false, shifted = false;
     for (Index index = first; index < last; ++index) {
-      shifted = (shifted && settle_around_first(unit) && mean_dwarfs_deviation(unit)) || settle(unit, measured);
+      shifted = (shifted && kernels_.measure && settle_around_first(unit) && mean_dwarfs_deviation(unit)) ||
+                settle(unit, measured);
       const Channels next = following(unit);
       measured = index + 1 < last && plan_.overlaps && !shifted && next.count == unit.count;
       write(unit, shifted, measured ? &next : nullptr);
@@ -193,8 +194,8 @@ class NormTask {
 
   // Finds each group's mean and deviation. Returns whether they are relative to a shift.
   [[nodiscard]] bool settle(const Channels& unit, bool measured) const {
-    if (!measured) measure(unit, Sums::plain);
-    if (ARMLET_LIKELY(find_statistics(unit, false))) return false;
+    if (kernels_.measure && !measured) measure(unit, Sums::plain);
+    if (ARMLET_LIKELY(kernels_.measure && find_statistics(unit, false))) return false;
     // If the first element is an outlier, the mean is a better shift. If squares overflowed, a gain tames them.
     constexpr int kMaxRetries = 2;
     constexpr float kSmallGain = 0x1p-40F;

@@ -15,11 +15,11 @@ template <class From, class To>
 ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to, Index count) {
   // Long steps let an in-order core convert some vectors while others load.
   constexpr Index kStep = kVectorRegisters;
-  ARMLET_ROLLED for (; count >= kStep; count -= kStep, from += kStep, to += kStep) {
+  ARMLET_ROLLED for (; !kCompact && count >= kStep; count -= kStep, from += kStep, to += kStep) {
     convert_vectors<From, To, kStep / 4>(from, to);
     prefetch<kPrefetchCopy>(from);
   }
-  if (count >= kStep / 2) {  // a row of a panel, whose neighbours are packed next
+  if (!kCompact && count >= kStep / 2) {  // a row of a panel, whose neighbours are packed next
     convert_vectors<From, To, kStep / 8>(from, to);
     prefetch<kPrefetchPanel>(from);
     count -= kStep / 2, from += kStep / 2, to += kStep / 2;
@@ -93,10 +93,10 @@ ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
   const auto* from = static_cast<const typename From::T*>(job.from);
   auto* to = static_cast<typename To::T*>(job.to);
   Index rows = job.rows, cols = job.cols;
-  if (ARMLET_LIKELY(opaque(
-          all_of(job.to_col_stride == 1, job.from_row_stride == 1, job.from_col_stride != 1, rows >= 4, cols >= 4)))) {
+  if (!kCompact && ARMLET_LIKELY(opaque(all_of(job.to_col_stride == 1, job.from_row_stride == 1,
+                                               job.from_col_stride != 1, rows >= 4, cols >= 4)))) {
     convert_transposed<From, To>(job);
-  } else if (all_of(job.to_col_stride == 1, job.from_col_stride == 1)) {
+  } else if (!kCompact && all_of(job.to_col_stride == 1, job.from_col_stride == 1)) {
     const Index from_stride = job.from_row_stride, to_stride = job.to_row_stride;
     if (from_stride == cols && to_stride == cols) cols *= rows, rows = 1;
     for (Index row = 0; row < rows; ++row) convert_row<From, To>(from + row * from_stride, to + row * to_stride, cols);
@@ -108,8 +108,10 @@ ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
 // Copies 16-bit elements so that Unit consecutive rows of a column stay together, padding the last unit with zeros.
 // to_row_stride leads from unit to unit. Columns are written in fours, so `to` needs room for that. Where Unit is 4,
 // to_col_stride may set pairs of columns apart.
-template <class T, Index Unit>
+template <Index Unit>
 struct Interleave {
+  using T = uint16_t;
+
   // Eight rows of four contiguous columns.
   static ARMLET_INLINE void copy_block(const T* (&from)[4], T* to, Index stride, Index col_stride) {
     u16x8 block[4];
@@ -165,8 +167,7 @@ struct Interleave {
     T* to =
         static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit + first / Unit * job.to_row_stride;
     ARMLET_ROLLED for (Index row = first; row < job.rows; row += Unit, to += job.to_row_stride) {
-      ARMLET_UNROLLED_FOR (i, Unit)
-        to[i].bits = i == 0 || row + i < job.rows ? from[(row + i) * job.from_row_stride].bits : 0;
+      ARMLET_UNROLLED_FOR (i, Unit) to[i] = i == 0 || row + i < job.rows ? from[(row + i) * job.from_row_stride] : 0;
     }
   }
 
@@ -176,10 +177,10 @@ struct Interleave {
     auto* to = static_cast<T*>(job.to);
     const Index rows = job.rows & -Unit;
     Index done_cols = 0;
-    if (job.from_row_stride == 1 && rows >= 8) {
+    if (!kCompact && job.from_row_stride == 1 && rows >= 8) {
       copy_columns(job, from, to, rows);
       done_cols = job.cols;
-    } else if (job.from_col_stride == 1) {
+    } else if (!kCompact && job.from_col_stride == 1) {
       done_cols = job.cols & -8;
       ARMLET_ROLLED for (Index row = 0; row < rows; row += Unit, to += job.to_row_stride) {
         ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {

@@ -176,8 +176,9 @@ struct NormKernels {
   struct Writers {
     Sweep write, write_and_measure;
   };
-  Sweep measure, measure_shifted, write_shifted;
-  Writers writers[2];                                       // for out-of-order and for in-order cores
+  Sweep measure_shifted, write_shifted;
+  Sweep measure;       // with the writers, a short cut for plain sums; null in a compact variant
+  Writers writers[2];  // for out-of-order and for in-order cores
   void (*add_rows)(float* matrix, Index rows, Index cols);  // into the first row
   bool (*statistics)(const StatisticsJob&);                 // whether the moments can be trusted
   void (*scaling)(const ScalingJob&);

@@ -13,6 +13,8 @@
 ARMLET_BEGIN_DETAIL
 namespace neon {
 
+inline constexpr bool kCompact = false;
+
 #define ARMLET_FLOAT_OPERATION(function, aarch64, aarch32)                                                             \
   ARMLET_INLINE f32x4 function(f32x4 a, f32x4 b) {                                                                     \
     f32x4 result;                                                                                                      \
@@ -167,7 +169,7 @@ struct WithoutPayloads<BFloatFormat> {
 // 6 x 16: 24 registers of sums, 6 of a and 2 of b.
 struct Isa {
   using Lanes = Isa;
-  static constexpr bool kOverlapsPasses = true;
+
   using LaneVector = f32x4;
   using InOrder = SplitLoads;
   using FloatSizes = Sizes<123456, 123456, 12346, 123456>;
@@ -193,7 +195,7 @@ using FusedRecipe = Recipe<T>;
 // 6 x 8: 12 registers of sums, 6 half registers of a and 1 of b.
 struct Isa {
   using Lanes = Isa;
-  static constexpr bool kOverlapsPasses = true;
+
   using LaneVector = f32x2;
   using InOrder = NoInOrderSchedule;
   using FloatSizes = Sizes<123456, 123456>;

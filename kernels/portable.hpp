@@ -18,6 +18,8 @@
 ARMLET_BEGIN_DETAIL
 namespace portable {
 
+inline constexpr bool kCompact = ARMLET_BIT(ARMLET_HAS_NEON);
+
 // Hides a result from -ffast-math, which would regroup the sums and undo the norm's shift.
 ARMLET_INLINE f32x4 rounded(f32x4 value) {
 #if defined(__FAST_MATH__) && defined(__SSE2__)
@@ -68,7 +70,7 @@ struct Isa {
   using Lanes = Isa;
   using LaneVector = f32x4;
   using InOrder = NoInOrderSchedule;
-  static constexpr bool kOverlapsPasses = !ARMLET_BIT(ARMLET_HAS_NEON);
+
   using FloatSizes = Sizes<1, 14>;
   using DotSizes = Sizes<1>;
   using WideningSizes = Sizes<1, 1>;

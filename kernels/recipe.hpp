@@ -12,9 +12,7 @@ struct WideningRecipe {
   template <bool CopiesAddends>
   static constexpr NormKernels::Writers writers() {
     using Write = WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, CopiesAddends>;
-    if constexpr (Isa::kOverlapsPasses)
-      return {sweep<T, Skip, Write>, sweep<T, MeasureFloats<Isa, Reader, false>, Write>};
-    return {sweep<T, Skip, Write>, nullptr};
+    return {sweep<T, Skip, Write>, sweep<T, MeasureFloats<Isa, Reader, false>, Write>};
   }
 
   static constexpr const TileSet& kFloats =
@@ -36,7 +34,7 @@ struct WideningRecipe {
       kernels.set_from(kFloatByT, kFloats, kTileSet<WideningOps<Lanes, Reader>, typename Isa::WideningSizes>,
                        kWideningDots);
       kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, WideningSizes>, kWideningDots);
-      kernels.copies[kCopyT] = Interleave<T, 1>::run, kernels.copies[kPack] = Interleave<T, Widening::kUnit>::run;
+      kernels.copies[kCopyT] = Interleave<1>::run, kernels.copies[kPack] = Interleave<Widening::kUnit>::run;
       if constexpr (Widening::kUnit > 1) kernels.copies[kUnpack] = Unpack<Widening>::run;
     }
     return kernels;
@@ -45,13 +43,15 @@ struct WideningRecipe {
   static constexpr NormKernels norm() {
     // Loading an addend beats copying it only on an out-of-order AArch64 core. With 16-bit data the in-order cores
     // would gain too little to repay kernels of their own.
-    constexpr bool kCopies = kVectorRegisters == 16,
-                   kCopiesInOrder = kCopies || (Isa::kOverlapsPasses && sizeof(T) == 4);
+    [[maybe_unused]] constexpr bool kCopies = kVectorRegisters == 16, kCopiesInOrder = kCopies || sizeof(T) == 4;
     NormKernels kernels{};
-    kernels.measure = sweep<T, MeasureFloats<Isa, Reader, false>, Skip>;
+
     kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
     kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
-    kernels.writers[0] = writers<kCopies>(), kernels.writers[1] = writers<kCopiesInOrder>();
+    if constexpr (!kCompact) {
+      kernels.measure = sweep<T, MeasureFloats<Isa, Reader, false>, Skip>;
+      kernels.writers[0] = writers<kCopies>(), kernels.writers[1] = writers<kCopiesInOrder>();
+    }
     kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<T>;
     return kernels;
   }
