@@ -55,7 +55,8 @@ TEST_F(Machine, HasTheExpectedFeatures) {
        {std::pair{neon, "neon"}, {fma, "fma"}, {fp16, "fp16"}, {fhm, "fhm"}, {bf16, "bf16"}, {lse, "lse"}})
     if (has) names += (names.empty() ? "" : " ") + std::string(name);
   EXPECT_STREQ(names.empty() ? "none" : names.c_str(), std::getenv("EXPECT_FEATURES"));
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, std::getenv("EXPECT_IN_REPORT"), whole_report());
+  const char* phrase = std::getenv("EXPECT_IN_REPORT");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, phrase ? phrase : "", whole_report());
 }
 
 // ctest runs each of these by name, so none can be built and go untested.

@@ -11,6 +11,18 @@ TEST_P(Gemm, MatchesFloat64OnRandomShapes) {
     ASSERT_TRUE(random_product(between(1, 26), between(1, 50), between(1, 40), 1, Order::row_major).is_right(context));
 }
 
+TEST_P(Gemm, MatchesFloat64OnPlainLayers) {
+  for (size_t round = 0; round < rounds(6); ++round) {
+    ProductSpec spec{{type, type, type}, between(1, 26), between(1, 50), between(1, 70)};
+    spec.b = one_of({Order::row_major, Order::col_major}), spec.packing = one_of({Packing::none, Packing::right});
+    Product product(spec, variant);
+    if (one_in(2)) product.use_biases(), product.options.clamp_min = 0;
+    if (one_in(3)) product.options.accumulate = Accumulate::f16;
+    product.packs_for_other_sums = one_in(4);
+    ASSERT_TRUE(product.is_right(context));
+  }
+}
+
 TEST_P(Gemm, TakesAnyStrides) {
   for (size_t round = 0; round < rounds(12); ++round)
     ASSERT_TRUE(random_product(between(1, 26), between(1, 40), between(0, 36), 1, Order::any).is_right(context));
@@ -71,27 +83,35 @@ TEST_P(Gemm, NeedsNoAlignmentBeyondTheElements) {
   }
 }
 
-TEST_P(Gemm, UsesOnePackingForEverySizeOfTheOtherOperand) {
-  for (const Side side : {Side::left, Side::right}) {
-    GemmOptions options;
-    options.variant = variant;
-    Tensor original(type, 21, 21);
-    const std::vector<unsigned char> bytes = original.randomise().bytes();
-    View packed = original;
-    Weights weights;
-    ASSERT_EQ(pack(side, packed, weights, options), Status::ok);
-    original.fill(0);
-    for (const size_t size : {1U, 3U, 8U, 50U}) {
-      for (const Type other : {type, Type::f32}) {
-        const bool left = side == Side::left;
-        Product product({{left ? type : other, left ? other : type, other}, left ? 21 : size, left ? size : 21, 21},
-                        variant);
-        (left ? product.a : product.b).restore(bytes);
-        ASSERT_EQ(gemm(context, left ? packed : product.a.view, left ? product.b.view : packed, product.c), Status::ok);
-        ASSERT_TRUE(product.holds_result({}));
-      }
+// Packs a square matrix once and wipes it, then multiplies it by operands of several sizes and both types.
+void expect_packing_to_be_reusable(const Kernels& kernels, Side side) {
+  const Type type = kernels.type;
+  GemmOptions options;
+  options.variant = kernels.variant;
+  Tensor original(type, 21, 21);
+  const std::vector<unsigned char> bytes = original.randomise().bytes();
+  View packed = original;
+  Weights weights;
+  ASSERT_EQ(pack(side, packed, weights, options), Status::ok);
+  original.fill(0);
+  Context context;
+  const bool left = side == Side::left;
+  for (const size_t size : {1U, 3U, 8U, 50U}) {
+    for (const Type other : {type, Type::f32}) {
+      Product product(
+          left ? ProductSpec{{type, other, other}, 21, size, 21} : ProductSpec{{other, type, other}, size, 21, 21},
+          kernels.variant);
+      Tensor& square = left ? product.a : product.b;
+      square.restore(bytes), square.view.packed = &weights;
+      ASSERT_EQ(gemm(context, product.a, product.b, product.c), Status::ok);
+      ASSERT_TRUE(product.holds_result({}));
     }
   }
+}
+
+TEST_P(Gemm, UsesOnePackingForEverySizeOfTheOtherOperand) {
+  expect_packing_to_be_reusable(GetParam(), Side::left);
+  expect_packing_to_be_reusable(GetParam(), Side::right);
 }
 
 ARMLET_SUITE(GemmBlocks);

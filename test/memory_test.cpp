@@ -7,7 +7,7 @@
 #include "support/fixtures.hpp"
 
 namespace {
-struct {
+thread_local struct {
   size_t calls, last_bytes;
   bool fail;
 } allocations;

@@ -27,19 +27,28 @@ void randomise_clamp(Options& options) {
 
 double optional(const float* values, size_t index, double otherwise) { return values ? values[index] : otherwise; }
 
+// Most callers force neither the variant nor the schedule, and the library has a shorter path for them.
+template <class Options>
+Options as_called(Options options, Type type) {
+  if (options.schedule == Schedule::automatic && options.variant == selected(type))
+    options.variant = Variant::automatic;
+  return options;
+}
+
 // Runs a problem on each schedule, from the same output.
 template <class Problem>
-AssertionResult schedules_agree(Problem& problem, const Tensor& output, Context& context) {
+AssertionResult schedules_agree(Problem& problem, Context& context) {
+  const Tensor& output = problem.result();
   const std::vector<unsigned char> before = output.bytes();
   std::vector<unsigned char> first;
-  for (const Schedule schedule : {Schedule::in_order, Schedule::out_of_order}) {
+  for (const Schedule schedule : {Schedule::in_order, Schedule::out_of_order, Schedule::automatic}) {
     output.restore(before);
     problem.options.schedule = schedule;
     if (const Status status = problem.run(context); status != Status::ok) return AssertionFailure() << message(status);
     if (schedule == Schedule::in_order) first = output.bytes();
+    if (output.bytes() != first) return AssertionFailure() << "schedule " << int(schedule) << " gives other bits";
   }
-  problem.options.schedule = Schedule::automatic;
-  return output.bytes() == first ? AssertionSuccess() : AssertionFailure() << "the schedules give different bits";
+  return AssertionSuccess();
 }
 
 // Any strides that are allowed: gaps, either direction, and for an input, repeats.
@@ -136,7 +145,7 @@ void Product::randomise_epilogue() {
 Status Product::run(Context& context) const {
   View left = a, right = b;
   Weights left_weights, right_weights;
-  GemmOptions call = options;
+  GemmOptions call = as_called(options, spec.types.a == Type::f32 ? spec.types.b : spec.types.a);
   // A Packed brings its variant to the product, and only some variants can pack floats.
   const bool packs_floats = (packs(spec, Packing::left) && spec.types.a == Type::f32) ||
                             (packs(spec, Packing::right) && spec.types.b == Type::f32);
@@ -154,7 +163,7 @@ Status Product::run(Context& context) const {
 AssertionResult Product::is_right(Context& context) {
   for (const Tensor* input : {&a, &b, &row_bias, &col_bias}) input->memory.make_read_only();
   const std::vector<double> before = c.values();
-  AssertionResult agree = schedules_agree(*this, c, context);
+  AssertionResult agree = schedules_agree(*this, context);
   return agree ? holds_result(before) : agree << describe();
 }
 
@@ -236,14 +245,15 @@ void Normalisation::randomise_options() {
 
 Status Normalisation::run(Context& context) const {
   if (in_place) y.restore(x.bytes());
+  const NormOptions call = as_called(options, x.view.type);
   const void* input = in_place ? y.view.data : x.view.data;
-  return groups == 0 ? instance_norm(context, shape, x.view.type, input, y.view.data, options)
-                     : group_norm(context, shape, groups, x.view.type, input, y.view.data, options);
+  return groups == 0 ? instance_norm(context, shape, x.view.type, input, y.view.data, call)
+                     : group_norm(context, shape, groups, x.view.type, input, y.view.data, call);
 }
 
 AssertionResult Normalisation::is_right(Context& context) {
   for (const Tensor* input : {&x, &gamma, &beta}) input->memory.make_read_only();
-  AssertionResult agree = schedules_agree(*this, y, context);
+  AssertionResult agree = schedules_agree(*this, context);
   return agree ? holds_result() : agree << describe();
 }
 
