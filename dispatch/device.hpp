@@ -143,9 +143,9 @@ ARMLET_FORCE_INLINE const Operation* find_kernels(const Row<Operation>* table, T
 }
 
 // Asking which core this is costs a system call, which only a long task repays.
-inline bool runs_in_order(Device device, Schedule schedule, bool long_task) {
-  if (ARMLET_UNLIKELY(schedule != Schedule::automatic)) return schedule == Schedule::in_order;
-  return ARMLET_UNLIKELY(device.mixed && long_task) ? facts_of(read_current_midr()).in_order : device.in_order;
+ARMLET_FORCE_INLINE bool runs_in_order(Device device, Schedule schedule, bool long_task) {
+  const bool detected = long_task && device.mixed ? facts_of(read_current_midr()).in_order : device.in_order;
+  return all_of(schedule != Schedule::out_of_order, !all_of(schedule == Schedule::automatic, !detected));
 }
 
 ARMLET_END_DETAIL

@@ -58,7 +58,7 @@ inline Status run_in_blocks(const Executor& executor, Scratch& scratch, GemmPlan
   orient(plan);
   choose_tiles(plan, accumulate);
   choose_copies(plan);
-  plan.depth = even_blocks(plan.k, kMaxDepth, kDepthMultiple);
+  plan.depth = plan.panels.block_depth(plan.k);
   choose_output_path(plan);
   const int64_t cost = cost_of(plan);
   const Index workers = count_workers(executor, cost);
@@ -81,7 +81,7 @@ ARMLET_FORCE_INLINE void copy_arguments(GemmPlan& plan, const armlet_matrix& a, 
                                         const state::Packed* packed, const GemmOptions& options) {
   plan.m = static_cast<Index>(c.rows), plan.n = static_cast<Index>(c.cols), plan.k = static_cast<Index>(a.cols);
   plan.packed = packed;
-  if (packed) plan.panels = {packed->panel_cols, packed->vector_cols, packed->unit};
+  if (packed) plan.panels = {packed->panel_cols, packed->vector_cols, packed->unit, packed->max_depth};
   plan.alpha = options.alpha, plan.beta = options.beta, plan.schedule = options.schedule;
   plan.epilogue = {options.row_bias, options.col_bias, clamp_of(options)};
 }
@@ -142,7 +142,7 @@ __attribute__((noinline)) inline Status any_gemm(const Row<GemmKernels>* table, 
 ARMLET_FORCE_INLINE bool is_small(const GemmPlan& plan) {
   constexpr size_t kElements = 8 << 10;
   const auto m = static_cast<size_t>(plan.m), n = static_cast<size_t>(plan.n), k = static_cast<size_t>(plan.k);
-  return all_of(plan.k <= kMaxDepth, m * (k + n) <= kElements, k * n <= (plan.m <= kDotRows ? 6 : 1) * kElements);
+  return all_of(k * 4 <= kMaxDepthBytes, m * (k + n) <= kElements, k * n <= (plan.m <= kDotRows ? 6 : 1) * kElements);
 }
 
 // A small product takes less time than planning its blocks would, so the usual kind takes the steps of run_in_blocks
@@ -161,7 +161,7 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
   plan.a.type = plan.b.type = plan.c.type = Element;
   const bool usual =
       all_of(batch == 1, !a.packed, c.type == static_cast<int>(Element), a.col_stride == 1,
-             options.variant == Variant::automatic, options.schedule == Schedule::automatic,
+             options.variant == Variant::automatic || options.variant == variant,
              !packed || all_of(packed->memory.start(), packed->panel_cols != 0, packed->variant == variant),
              a.cols == right.rows, a.rows == c.rows, right.cols == c.cols, bits_of(plan.alpha) == kOneBits,
              bits_of(plan.beta) == 0, is_valid(plan.epilogue.clamp), plainly_valid(plan), is_small(plan));
@@ -180,7 +180,7 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
   plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n, plan.keeps_a = false;
   lay_out_scratch(plan);
   if (const Status status = scratch.reserve(plan.scratch_bytes); status != Status::ok) return status;
-  GemmTask(plan, scratch.start(), plan.device.in_order).run_whole();
+  GemmTask(plan, scratch.start(), runs_in_order(plan.device, plan.schedule, false)).run_whole();
   return Status::ok;
 }
 

@@ -13,7 +13,7 @@ inline constexpr Index kMaxFewRows = 10;
 // Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
 inline constexpr Index kInterleavedCols = 64;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
-inline constexpr Index kMaxChunkRows = 8 * kMaxTileRows, kStagedBytes = 12 << 10, kMaxPartialBytes = 192 << 10;
+inline constexpr Index kMaxChunkRows = 16 * kMaxTileRows, kStagedBytes = 12 << 10, kMaxPartialBytes = 192 << 10;
 
 struct GemmPlan {
   Index m, n, k, batch;
@@ -47,7 +47,8 @@ struct GemmPlan {
 // Computing the transpose instead puts the vectors along M, for an output that is narrow or column-major.
 ARMLET_FORCE_INLINE void orient(GemmPlan& plan) {
   if (ARMLET_LIKELY(plan.packed || (plan.n >= kNarrowCols && plan.c.col_stride == 1))) return;
-  const bool narrow = plan.n < kNarrowCols && plan.m > plan.n && (plan.k >= kMinDotDepth || plan.a.row_stride == 1);
+  const bool narrow = plan.n < kNarrowCols && plan.m > plan.n &&
+                      (plan.a.col_stride == 1 ? plan.k >= kMinDotDepth : plan.a.row_stride == 1);
   const bool column_major = plan.c.col_stride != 1 && plan.c.row_stride == 1 && plan.m >= kNarrowCols;
   if (!narrow && !column_major) return;
   const View a = plan.a;
@@ -69,7 +70,8 @@ ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
   const bool dots = all_of(!plan.packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows),
                            plan.b.row_stride == 1, plan.k >= kMinDotDepth);
   const int arithmetic = b == Type::f32 ? kFloatByFloat : a != b ? kFloatByT : kTByT + int{halves};
-  const bool unpacked = b == Type::bf16 && all_of(!plan.packed, plan.m <= kDotRows, plan.b.col_stride == 1);
+  const bool unpacked =
+      b == Type::bf16 && all_of(!plan.packed, plan.m <= kDotRows, plan.n >= kNarrowCols, plan.b.col_stride == 1);
   const TileSet& tiles =
       *table[arithmetic][larger(kDots * Index{dots}, kFewRows * Index{has_few_rows(plan)} + Index{unpacked})];
   plan.tiles = &tiles;

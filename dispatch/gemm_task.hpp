@@ -40,7 +40,7 @@ __attribute__((noinline)) inline void cover_panel(const TileSet& tiles, TileJob&
     } while (row < job.rows);
     if (ARMLET_LIKELY(job.cols == cols)) return;
     const Index step = smaller(job.cols, cols - (Index{1} << tiles.vector_shift));
-    job.b = static_cast<const char*>(job.b) + step * (tiles.dots ? job.b_stride : tiles.unit) * bytes_of(tiles.b);
+    job.b = static_cast<const char*>(job.b) + step * (tiles.dots ? job.b_stride : tiles.unit * bytes_of(tiles.b));
     job.first_col += step, cols -= step;
   }
 }
@@ -154,20 +154,22 @@ class GemmTask {
     const PanelShape& shape = plan_.panels;
     const View c = plan_.stages ? staged() : c_.from(chunk.start, block.start);
     TileJob job;
-    job.a = a.data, job.a_stride = a.row_stride, job.rows = chunk.count, job.depth = depth;
-    job.c = c.data, job.c_row_stride = c.row_stride, job.c_col_stride = c.col_stride, job.narrows = c.type != Type::f32;
-    job.gapped =
-        !plan_.packed && all_of(depth < kMaxDepth / 2, static_cast<size_t>(b.stride) >= static_cast<size_t>(2 * depth));
+    job.a = a.data, job.a_stride = a.row_stride * bytes_of(a.type), job.rows = chunk.count, job.depth = depth;
+    job.c = c.data, job.c_row_stride = c.row_stride * bytes_of(c.type),
+    job.c_col_stride = c.col_stride * bytes_of(c.type), job.narrows = c.type != Type::f32;
+    job.gapped = !plan_.packed &&
+                 all_of(depth * 8 < kMaxDepthBytes, static_cast<size_t>(b.stride) >= static_cast<size_t>(2 * depth));
     job.in_order = in_order_, job.interleaved = plan_.interleaves_a;
-    job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride;
+    job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride * bytes_of(plan_.b_type);
     job.epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);
     const Index whole = shape.whole_cols(block.count), edge = shape.edge_start(block.count);
     if (whole > 0) {
-      job.b = b.whole, job.b_stride = b.stride, job.first_col = 0, job.end_col = whole;
+      job.b = b.whole, job.b_stride = b.stride * bytes_of(plan_.b_type), job.first_col = 0, job.end_col = whole;
       cover_panel(tiles_, job, shape.cols);
     }
     if (whole < block.count) {
-      job.b = b.edge, job.b_stride = b.edge_stride, job.first_col = edge, job.end_col = block.count;
+      job.b = b.edge, job.b_stride = b.edge_stride * bytes_of(plan_.b_type), job.first_col = edge,
+      job.end_col = block.count;
       cover_panel(tiles_, job, block.count - edge);
     }
   }

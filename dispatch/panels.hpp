@@ -10,10 +10,10 @@
 
 ARMLET_BEGIN_DETAIL
 
-// Long enough that most products keep their sums in registers throughout, and short enough for a tile's rows of a to
-// stay near the core. Summing block by block also stops the rounding error from growing with K.
-inline constexpr Index kMaxDepth = 1024;
-inline constexpr Index kDepthMultiple = 8;
+// A block of K is at most 4 KiB of a row of a. That is long enough for most products to keep their sums in registers
+// throughout, and short enough for a tile's rows to stay near the core. Summing block by block also stops the rounding
+// error from growing with K.
+inline constexpr Index kMaxDepthBytes = 4 << 10, kDepthMultiple = 8;
 // Fewer columns than this are faster as the rows of the transposed product.
 inline constexpr Index kNarrowCols = 4;
 
@@ -47,7 +47,7 @@ inline View normal_view_of(const armlet_matrix& matrix) {
 }
 
 struct PanelShape {
-  Index cols, vector_cols, unit;
+  Index cols, vector_cols, unit, max_depth;
 
   [[nodiscard]] Index whole_cols(Index n) const { return n & -cols; }
   [[nodiscard]] Index edge_start(Index n) const { return larger(0, smaller(whole_cols(n), n - vector_cols)); }
@@ -55,9 +55,13 @@ struct PanelShape {
     return whole_cols(n) == n ? 0 : align_up(n - edge_start(n), vector_cols);
   }
   [[nodiscard]] Index stored_cols(Index n) const { return whole_cols(n) + edge_cols(n); }
+  [[nodiscard]] Index block_depth(Index k) const { return even_blocks(k, max_depth, kDepthMultiple); }
   [[nodiscard]] Index stored_depth(Index depth) const { return align_up(depth, unit); }
 };
-inline PanelShape panel_shape(const TileSet& tiles) { return {tiles.cols, Index{1} << tiles.vector_shift, tiles.unit}; }
+inline PanelShape panel_shape(const TileSet& tiles) {
+  return {tiles.cols, Index{1} << tiles.vector_shift, tiles.unit,
+          tiles.a == Type::f32 ? kMaxDepthBytes / 4 : kMaxDepthBytes / 2};
+}
 
 // Packs one block of K.
 ARMLET_FORCE_INLINE void pack_panels(Copy pack, const View& from, Index depth, Index n, const PanelShape& shape,
@@ -101,7 +105,7 @@ inline Status pack(const GemmKernels& kernels, Variant variant, int side, const 
     const View source = left ? from : from.transposed();
     kernels.copies[kCopyT]({source.data, source.row_stride, source.col_stride, data, line, 1, lines, depth});
   } else if (bytes > 0) {
-    const Index block = even_blocks(depth, kMaxDepth, kDepthMultiple);
+    const Index block = shape.block_depth(depth);
     for (Index k = 0; k < depth; k += block) {
       pack_panels(kernels.copies[kPack], from.from(k, 0), smaller(block, depth - k), cols, shape,
                   data + k * lines * bytes_of(from.type), from.type);
@@ -109,7 +113,8 @@ inline Status pack(const GemmKernels& kernels, Variant variant, int side, const 
   }
   packed.matrix = {weights.type, data, weights.rows, weights.cols, left ? line : 1, left ? 1 : line, 0, nullptr};
   packed.memory = static_cast<state::Memory&&>(memory);
-  packed.panel_cols = plain ? 0 : shape.cols, packed.vector_cols = shape.vector_cols, packed.unit = shape.unit;
+  packed.panel_cols = plain ? 0 : shape.cols, packed.vector_cols = shape.vector_cols, packed.unit = shape.unit,
+  packed.max_depth = shape.max_depth;
   packed.side = side, packed.variant = variant;
   return Status::ok;
 }

@@ -20,9 +20,9 @@ struct Finisher {
     if (job.epilogue.col_bias) add_scaled(bias, job.epilogue.col_bias + col, splat(1), count);
     ARMLET_ROLLED for (Index row = 0; row < job.rows; ++row) {
       float* c = job.c + row * job.c_stride + col;
-      const f32x4* start = opaque(bias + 0);
+      reloaded(bias);
       f32x4 total[Count];
-      ARMLET_UNROLLED_FOR (v, Index{Count}) total[v] = start[v];
+      ARMLET_UNROLLED_FOR (v, Index{Count}) total[v] = bias[v];
       add_scaled(total, job.sums + row * job.sums_stride + col, alpha, count);
       if (opaque(job.earlier)) add_scaled(total, job.earlier + row * job.earlier_stride + col, alpha, count);
       if (opaque(reads_c)) add_scaled(total, c, beta, count);

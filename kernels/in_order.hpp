@@ -41,7 +41,7 @@ ARMLET_INLINE void insert(V& vector, uint64_t half) {
 template <class Ops, int Rows, int Vectors>
 struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   using Base = OuterLoop<Ops, Rows, Vectors>;
-  using Base::a_at, Base::b_at, Base::b_stride;
+  using Base::a_at, Base::b_at, Base::b_bytes, Base::b_stride;
   using Vector = Full<typename Ops::A>;
   static constexpr int kDepth = kLanes<Vector, typename Ops::A>;  // of a chunk
   static constexpr int kTurns = kDepth * Vectors, kHalfway = kTurns / 2;
@@ -54,9 +54,6 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
 
   static constexpr Index first_refilled(int turn) { return Index{turn} % kHalfway * kRefills; }
   static constexpr Index refills(int turn) { return smaller(kRefills, Rows - first_refilled(turn)); }
-  [[nodiscard]] ARMLET_INLINE Index b_bytes(int turn) const {
-    return this->b_offset(turn % Vectors) * kBytes<typename Ops::B>;
-  }
 
   template <int Turn>
   ARMLET_INLINE void fetch_a() {
@@ -76,7 +73,7 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   template <int Turn>
   ARMLET_INLINE void do_chore() {
     constexpr int kChore = (Turn + 2) % Vectors, kRow = Turn / Vectors * (Vectors - 2) + kChore - 2;
-    if constexpr (kChore == 0) b_at[0] = opaque(b_at[0] + (Turn + 2 == kTurns ? last_stride : b_stride));
+    if constexpr (kChore == 0) b_at[0] = opaque(add_bytes(b_at[0], Turn + 2 == kTurns ? last_stride : b_stride));
     if constexpr (kChore == 1) this->prefetch_b(Turn / Vectors);
     if constexpr (kChore >= 2 && kRow < Rows) prefetch<kPrefetchA>(a_at[kRow]);
     if constexpr (kChore >= 2 && kRow >= Rows && kRow < 2 * Rows) prefetch<kPrefetchNextRows>(a_at[kRow - Rows]);
@@ -85,7 +82,7 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   template <int Turn = 0>
   ARMLET_INLINE void take_turns(Index& chunks) {
     Vector& next = b[(Turn + 1) % 2];
-    reload_lower(next, b_at[0], b_bytes(Turn + 1));
+    reload_lower(next, b_at[0], b_bytes((Turn + 1) % Vectors));
     ARMLET_UNROLLED_FOR (i, refills(Turn)) insert<(Turn < kHalfway)>(rows[first_refilled(Turn) + i], a_halves[i]);
     if (Turn + 2 == kHalfway) chunks = opaque(chunks - 1);
     // The last chunk has nothing ahead of it, so it reads its own values again, and does not use them.
@@ -96,12 +93,12 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     multiply_row<Turn, 0>(), fetch_a<Turn + 1>();
     multiply_row<Turn, 1>(), do_chore<Turn>();
     multiply_row<Turn, 2>(), insert<1>(next, b_upper);
-    multiply_row<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes(Turn + 2) + 8);
+    multiply_row<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes((Turn + 2) % Vectors) + 8);
     multiply_row<Turn, 4>(), multiply_row<Turn, 5>();
     if constexpr (Turn + 1 < kTurns) take_turns<Turn + 1>(chunks);
   }
 
-  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
+  ARMLET_INLINE void multiply(const TileJob& job, typename Base::Starts& starts, Index depth) {
     if (job.in_order && depth >= kDepth) {
       this->start(starts, false);
       multiply_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth));
@@ -121,7 +118,7 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     while ((chunks = opaque(chunks)) != 0);
     // The rows that were refilled last are already at the end.
     ARMLET_UNROLLED_FOR (row, Rows) a_at[row] += row < kRefills ? 0 : kHalf;
-    b_at[0] += b_stride;
+    b_at[0] = add_bytes(b_at[0], b_stride);
   }
 };
 

@@ -1,5 +1,5 @@
 // The boundary between dispatch and the kernels: a job describes some work, and a kernel is a function that does it.
-// Pointers are untyped, so that dispatch is compiled once for all element types. Strides count elements.
+// Pointers are untyped, so that dispatch is compiled once for all element types. Most strides count elements.
 #pragma once
 
 #include <cstddef>
@@ -34,12 +34,12 @@ struct Epilogue {
 };
 
 // c = clamp(a * b + biases). A tile starts at a given row and repeats down to `rows`, as far as it fits whole. It does
-// that for each panel of b, at the columns from first_col to end_col.
+// that for each panel of b, at the columns from first_col to end_col. These strides count bytes.
 struct TileJob {
   const void* a;  // rows that are contiguous in K
   void* c;
   Index a_stride, c_row_stride;
-  Index c_col_stride;  // 1, unless the tile is one vector wide
+  Index c_col_stride;  // one element, unless the tile is one vector wide
   Index rows, depth;
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;

@@ -87,7 +87,7 @@ struct FmlaOps : TileDefaults, Operands<Half, u16x4, u16x8> {
   static ARMLET_INLINE Halves result(const u16x8* sums, Halves bias) { return add({sums[0]}, bias); }
 };
 
-// Each lane takes an eighth of a block of K, which is no more than an interval.
+// Each lane takes an eighth of a block of K, which is short enough to need no intervals.
 struct FmlaDotOps : DotSums<HalfFormat>, Operands<Half, u16x8, u16x8> {
   using Sum = u16x8;
 
@@ -169,7 +169,7 @@ struct WriteHalves {
   template <size_t Count>
   ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index /*first*/, bool clamps, Halves min, Halves max) const {
     f32x4 addends[Count];
-    const auto* memory = reinterpret_cast<const float*>(opaque(offset + 0));
+    const auto* memory = reinterpret_cast<const float*>(reloaded(offset));
     load_pieces(memory, addends);
     Halves y[Count];
     ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(addends[p]), fmla(y[p].bits, pieces[p], scale[p]);

@@ -98,7 +98,7 @@ struct WriteFloats {
       ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = offset[first + v];
       hold_all(y);
     } else {
-      const auto* addends = reinterpret_cast<const float*>(opaque(offset + first));
+      const auto* addends = reinterpret_cast<const float*>(reloaded(offset) + first);
       load_pieces(addends, y);
     }
     f32x4 x[Count * kParts];

@@ -42,7 +42,7 @@ struct TileKernel {
   // Where a register of a holds two rows, each result is a 2 x 2 block of them.
   using Results = Result[size_t{kHeight}][size_t{kWidth}];
   using Biases = Result[size_t{Vectors}];
-  using Starts = typename Ops::Sum[size_t{Loop::kWidth}];
+  using Starts = typename Loop::Starts;
 
   static ARMLET_INLINE Index last_col(const TileJob& job) { return Vectors == 1 ? 0 : job.cols - kCols; }
 
@@ -57,30 +57,39 @@ struct TileKernel {
     ARMLET_UNROLLED_FOR (s, Loop::kWidth) starts[s] = Ops::start(biases[s / kParts], s % kParts);
   }
 
-  static ARMLET_INLINE void point_at(Loop& tile, const TileJob& job, const typename Ops::A* a,
+  // Leaves `a` at the next tile's rows.
+  static ARMLET_INLINE void point_at(Loop& tile, const TileJob& job, const typename Ops::A*& a,
                                      const typename Ops::B* b) {
-    ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a = opaque(r == 0 ? a : a + job.a_stride);
+    ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a, a = opaque(add_bytes(a, job.a_stride));
     // A dot tile that lacks columns repeats its last one.
     ARMLET_UNROLLED_FOR (s, Loop::kStreams)
-      tile.b_at[s] = b = opaque(b + (-Index{s > 0 && s < job.cols} & job.b_stride));
-    tile.b_stride = job.b_stride, tile.b_last = last_col(job) * Ops::kUnit;
+      tile.b_at[s] = b = opaque(add_bytes(b, -Index{all_of(s > 0, s < job.cols)} & job.b_stride));
+    tile.b_stride = job.b_stride, tile.b_last = last_col(job) * Ops::kUnit * kBytes<typename Ops::B>;
   }
 
-  static ARMLET_INLINE void sum(Results& results, Loop& tile, const TileJob& job, const typename Ops::Sum* starts,
-                                const Result* earlier) {
-    Result totals[size_t{kHeight * kWidth}];
-    for (Index depth = job.depth, earlier_stride = 0;;
-         depth -= kHalfInterval, earlier = totals, earlier_stride = kWidth) {
-      tile.multiply(job, starts, kSumsInHalves ? smaller(depth, kHalfInterval) : depth);
-      ARMLET_UNROLLED_FOR (r, kHeight) {
-        if (kSumsInHalves) earlier = opaque(r == 0 ? earlier : earlier + earlier_stride);
-        ARMLET_UNROLLED_FOR (v, kWidth)
-          results[r][v] = Ops::result(tile.sums[r] + v * kParts / Ops::kRowsPerA, earlier[v / Ops::kRowsPerA]);
+  static ARMLET_INLINE void sum_in_intervals(Loop& tile, const TileJob& job, Starts& starts) {
+    Starts totals[size_t{kHeight}];
+    for (Index depth = job.depth;; depth -= kHalfInterval) {
+      tile.multiply(job, starts, smaller(depth, kHalfInterval));
+      if (ARMLET_UNLIKELY(depth != job.depth)) {
+        ARMLET_UNROLLED_FOR (r, kHeight) {
+          ARMLET_UNROLLED_FOR (v, kWidth) tile.sums[r][v] = add(Result{tile.sums[r][v]}, Result{totals[r][v]}).bits;
+        }
       }
-      if (!kSumsInHalves || depth <= kHalfInterval) return;
+      if (ARMLET_LIKELY(depth <= kHalfInterval)) return;
       ARMLET_UNROLLED_FOR (r, kHeight) {
-        ARMLET_UNROLLED_FOR (v, kWidth) totals[r * kWidth + v] = results[r][v];
+        ARMLET_UNROLLED_FOR (v, kWidth) totals[r][v] = tile.sums[r][v];
       }
+      reloaded(totals);
+    }
+  }
+
+  static ARMLET_INLINE void sum(Results& results, Loop& tile, const TileJob& job, Starts& starts, Biases& biases) {
+    if constexpr (kSumsInHalves) sum_in_intervals(tile, job, starts), reloaded(biases);
+    if constexpr (!kSumsInHalves) tile.multiply(job, starts, job.depth);
+    ARMLET_UNROLLED_FOR (r, kHeight) {
+      ARMLET_UNROLLED_FOR (v, kWidth)
+        results[r][v] = Ops::result(tile.sums[r] + v * kParts / Ops::kRowsPerA, biases[v / Ops::kRowsPerA]);
     }
   }
 
@@ -122,12 +131,13 @@ struct TileKernel {
     ARMLET_UNROLLED_FOR (r, kHeight) {
       u32x4 pairs[size_t{Vectors}];
       ARMLET_UNROLLED_FOR (v, Vectors) pairs[v] = as<u32x4>(Format::narrow(results[r][2 * v], results[r][2 * v + 1]));
+      if (r > 0) c = opaque(add_bytes(c, stride));
       ARMLET_UNROLLED_FOR (v, Vectors / 2)
         store(c + 8 * v, as<u16x8>(shuffle<0, 2, 4, 6>(pairs[2 * v], pairs[2 * v + 1])));
       if (2 * r + 1 == Rows) continue;
+      c = opaque(add_bytes(c, stride));
       ARMLET_UNROLLED_FOR (v, Vectors / 2)
-        store(c + stride + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(pairs[2 * v], pairs[2 * v + 1])));
-      if (r + 1 < kHeight) c = opaque(c + 2 * stride);
+        store(c + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(pairs[2 * v], pairs[2 * v + 1])));
     }
   }
 
@@ -137,58 +147,59 @@ struct TileKernel {
     typename Format::T staged[size_t{Rows * kCols}];
     ARMLET_UNROLLED_FOR (r, Rows) store_row<Format, 0, 1>(staged + r * kCols, results, r);
     const Index row_stride = job.c_row_stride, col_stride = job.c_col_stride;
-    const auto* from = opaque(staged + 0);
-    ARMLET_ROLLED for (const auto* end = from + job.cols; from != end; ++from, c += col_stride) {
+    const auto* from = reloaded(staged) + 0;
+    ARMLET_ROLLED for (const auto* end = from + job.cols; from != end; ++from, c = add_bytes(c, col_stride)) {
       std::conditional_t<sizeof *c == 4, uint32_t, uint16_t> column[size_t{Rows}];
       ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kCols, sizeof *c);
-      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(static_cast<void*>(c + r * row_stride), column + r, sizeof *c);
+      ARMLET_UNROLLED_FOR (r, Rows)
+        __builtin_memcpy(reinterpret_cast<char*>(c) + r * row_stride, column + r, sizeof *c);
     }
   }
 
   template <class Format>
-  static ARMLET_INLINE void store_tile(const Results& results, const TileJob& job, Index offset) {
-    auto* c = static_cast<typename Format::T*>(job.c) + offset;
+  static ARMLET_INLINE void store_tile(const Results& results, const TileJob& job, void* corner) {
+    auto* c = static_cast<typename Format::T*>(corner);
     const Index stride = job.c_row_stride, last = last_col(job);
-    if (Vectors == 1 && (job.cols < kCols || job.c_col_stride != 1)) return store_columns<Format>(results, job, c);
+    if (Vectors == 1 && !all_of(job.cols == kCols, job.c_col_stride == kBytes<typename Format::T>))
+      return store_columns<Format>(results, job, c);
     if constexpr (Ops::kRowsPerA == 2 && sizeof *c == 2 && Vectors % 2 == 0) {
       if (ARMLET_LIKELY(job.cols == Vectors * kCols)) return store_row_pairs<Format>(results, c, stride);
     }
     ARMLET_UNROLLED_FOR (r, Rows) {
-      if (r > 0) c = opaque(c + stride);
+      if (r > 0) c = opaque(add_bytes(c, stride));
       store_row<Format, 0, Vectors - 1>(c, results, r);
       store_row<Format, Vectors - 1, 1>(c + last, results, r);
     }
   }
 
-  static ARMLET_INLINE void store_results(const Results& results, const TileJob& job, Index offset) {
+  static ARMLET_INLINE void store_results(const Results& results, const TileJob& job, void* c) {
     if constexpr (sizeof(typename Ops::Narrow::T) == 2) {
-      if (kSumsInHalves || ARMLET_LIKELY(job.narrows)) return store_tile<typename Ops::Narrow>(results, job, offset);
+      if (kSumsInHalves || ARMLET_LIKELY(job.narrows)) return store_tile<typename Ops::Narrow>(results, job, c);
     }
-    if constexpr (!kSumsInHalves) store_tile<FloatFormat>(results, job, offset);
+    if constexpr (!kSumsInHalves) store_tile<FloatFormat>(results, job, c);
   }
 
   static ARMLET_KERNEL Index run(const TileJob& job, Index first_row) {
+    const auto* first_a = add_bytes(static_cast<const typename Ops::A*>(job.a), first_row * job.a_stride);
     const auto* b = static_cast<const typename Ops::B*>(job.b);
-    const auto* first_a = static_cast<const typename Ops::A*>(job.a) + first_row * job.a_stride;
-    Index col = job.first_col, row = 0, corner = first_row * job.c_row_stride + col * job.c_col_stride;
-    do {
+    char* top = static_cast<char*>(job.c) + first_row * job.c_row_stride;
+    Index col = job.first_col, row = 0;
+    for (;; b = add_bytes(b, job.b_panel_stride)) {
       Biases biases;
       Starts starts;
       load_biases(biases, starts, job, col);
       const auto* a = first_a;
-      Index offset = corner;
       row = first_row;
-      do {
+      for (char* c = top + col * job.c_col_stride;; c += Rows * job.c_row_stride) {
         Loop tile;
         Results results;
         point_at(tile, job, a, b);
         sum(results, tile, job, starts, biases);
         add_row_bias_and_clamp(results, job.epilogue, row);
-        store_results(results, job, offset);
-        a += Rows * job.a_stride, offset += Rows * job.c_row_stride, row += Rows;
-      } while (row + Rows <= job.rows);
-      b += job.b_panel_stride, corner += job.panel_cols * job.c_col_stride;
-    } while ((col += job.panel_cols) < job.end_col);
-    return row;
+        store_results(results, job, c);
+        if ((row = opaque(row + Rows)) + Rows > job.rows) break;
+      }
+      if ((col += job.panel_cols) >= job.end_col) return row;
+    }
   }
 };

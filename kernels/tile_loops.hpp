@@ -15,15 +15,17 @@ struct TileState {
   static constexpr Index kChunk = kLanes<AVector, A> / Ops::kRowsPerA;  // K values in a register of a
   static constexpr Index kStreams = Ops::kDots ? kWidth : 1;
 
+  using Starts = typename Ops::Sum[size_t{kWidth}];
+
   typename Ops::Sum sums[size_t{kHeight}][size_t{kWidth}];
   const A* a_at[size_t{Rows}];
   const B* b_at[size_t{kStreams}];
-  Index b_stride, b_last;  // b_last is the offset of the last vector
+  Index b_stride, b_last;  // in bytes; b_last is the offset of the last vector
 
   // With `reloads`, each row of sums has loads of its own; without, the first is copied.
-  ARMLET_INLINE void start(const typename Ops::Sum* starts, bool reloads = true) {
+  ARMLET_INLINE void start(Starts& starts, bool reloads = true) {
     ARMLET_UNROLLED_FOR (r, kHeight) {
-      if (r == 0 || reloads) starts = opaque(starts);
+      if (r == 0 || reloads) reloaded(starts);
       ARMLET_UNROLLED_FOR (s, kWidth) sums[r][s] = starts[s];
     }
   }
@@ -36,7 +38,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kHeight, State::kWidth, State::a_at, State::b_at, State::sums;
   static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
-  static constexpr Index kPerVector = Ops::kVectorCols * Ops::kUnit;  // elements of b
+  static constexpr Index kVectorBytes = Ops::kVectorCols * Ops::kUnit * kBytes<typename Ops::B>;
   static constexpr Index kSpareRegisters = kVectorRegisters - (kWidth + 1) * kHeight - 1;
   static constexpr Index kLoadedTogether = kSpareRegisters >= kWidth                 ? kWidth
                                            : kSpareRegisters >= 2 && kWidth % 2 == 0 ? 2
@@ -44,16 +46,15 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
 
   typename Ops::AVector a[size_t{kHeight}];
 
-  [[nodiscard]] ARMLET_INLINE Index b_offset(Index column) const {
+  [[nodiscard]] ARMLET_INLINE Index b_bytes(Index column) const {
     const Index vector = column / Ops::kSumsPerVector, part = column % Ops::kSumsPerVector;
-    return (Vectors > 1 && vector == Vectors - 1 ? this->b_last : vector * kPerVector) +
-           part * (kPerVector / Ops::kSumsPerVector);
+    return (Vectors > 1 && vector == Vectors - 1 ? this->b_last : vector * kVectorBytes) +
+           part * (kVectorBytes / Ops::kSumsPerVector);
   }
 
   // Prefetches once for each cache line that the units of a packed panel cover.
   ARMLET_INLINE void prefetch_b(Index unit) const {
-    if (unit % larger(1, kCacheLine / (Vectors * kPerVector * kBytes<typename Ops::B>)) == 0)
-      prefetch<kPrefetchB>(b_at[0]);
+    if (unit % larger(1, kCacheLine / (Vectors * kVectorBytes)) == 0) prefetch<kPrefetchB>(b_at[0]);
   }
 
   template <int Step, int End>
@@ -62,7 +63,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
       const Index first = group * kLoadedTogether;
       typename State::BVector b[size_t{kLoadedTogether}];
       ARMLET_UNROLLED_FOR (i, kLoadedTogether)
-        b[i] = Ops::template load_b<Step % kStepsPerUnit>(b_at[0] + b_offset(first + i));
+        b[i] = Ops::template load_b<Step % kStepsPerUnit>(add_bytes(b_at[0], b_bytes(first + i)));
       hold_all(b);
       decltype(Ops::widen_b(b[0])) wide[size_t{kLoadedTogether}];
       ARMLET_UNROLLED_FOR (i, kLoadedTogether) wide[i] = Ops::widen_b(b[i]);
@@ -72,7 +73,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     }
     if constexpr ((Step + 1) % kStepsPerUnit == 0) {
       prefetch_b(Step / kStepsPerUnit);
-      b_at[0] = opaque(b_at[0] + this->b_stride);
+      b_at[0] = opaque(add_bytes(b_at[0], this->b_stride));
     }
     if constexpr (Step + 1 < End) multiply_steps<Step + 1, End>();
   }
@@ -105,7 +106,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     }
   }
 
-  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
+  ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& starts, Index depth) {
     this->start(starts);
     if constexpr (Ops::kRowsPerA > 1) {
       if (job.interleaved) {  // and padded with zeros
@@ -153,7 +154,7 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] += Chunks * kChunk;
   }
 
-  ARMLET_INLINE void multiply(const TileJob& job, const typename Ops::Sum* starts, Index depth) {
+  ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& starts, Index depth) {
     this->start(starts);
     // Several chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
     constexpr Index kPair = kVectorRegisters / 16, kChunks = Rows == 1 ? 4 : 2;
@@ -164,8 +165,7 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
       if (ARMLET_LIKELY(!job.gapped)) {
         ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column]);
       } else {
-        ARMLET_UNROLLED_FOR (column, kWidth)
-          prefetch<0>(b_at[column], 2 * kWidth * job.b_stride * kBytes<typename Ops::B>);
+        ARMLET_UNROLLED_FOR (column, kWidth) prefetch<0>(b_at[column], 2 * kWidth * job.b_stride);
       }
     }
     ARMLET_ROLLED for (; depth > 0; depth -= kChunk) multiply_chunks<1, true>(smaller(depth, kChunk));

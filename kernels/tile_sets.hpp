@@ -44,7 +44,7 @@ struct WideningDotOps : DotSums<Format>, WidenedOperands<Format, f32x4> {
 // smaller tiles, which trades some speed on the edges for code size.
 template <int One, int Two = 0, int Three = 0, int Four = 0>
 struct Sizes {
-  static constexpr int kHeights[] = {One, Two, Three, Four};
+  static constexpr int kHeights[kMaxTileVectors] = {One, Two, Three, Four};
   static constexpr bool has(int rows, int vectors) {
     int digits = kHeights[vectors - 1];
     while (digits > 0 && digits % 10 != rows) digits /= 10;

@@ -70,12 +70,24 @@ inline constexpr Index kCacheLine = 64;
 
 // Hides where a value came from. The compiler then steps a pointer as written, instead of deriving more of them than
 // there are registers, and keeps a computation at its place in a schedule.
-// What an opaque pointer points to is loaded anew each time. That is how a multiply-add gets a fresh copy of the addend
-// that it overwrites: on an out-of-order core a load port is idle, and the vector pipe that a move takes is not.
 template <class T>
 ARMLET_FORCE_INLINE T opaque(T value) {
   asm volatile("" : "+r"(value));
   return value;
+}
+
+// Has an array loaded anew. That is how a multiply-add gets a fresh copy of the addend that it overwrites: on an
+// out-of-order core a load port is idle, and the vector pipe that a move takes is not.
+template <class Array>
+ARMLET_FORCE_INLINE Array& reloaded(Array& array) {
+  asm volatile("" : "+m"(array));
+  return array;
+}
+
+template <class T>
+ARMLET_FORCE_INLINE T* add_bytes(T* pointer, Index bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(pointer) + bytes);
 }
 
 // One branch for the lot, where && would make one for each.

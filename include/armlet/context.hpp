@@ -58,7 +58,7 @@ struct Packed {
   ARMLET_MOVE_ONLY(Packed);
   Memory memory;
   armlet_matrix matrix{};
-  ptrdiff_t panel_cols = 0, vector_cols = 0, unit = 0;  // panel_cols is 0 if the matrix is a plain one
+  ptrdiff_t panel_cols = 0, vector_cols = 0, unit = 0, max_depth = 0;  // panel_cols is 0 if the matrix is a plain one
   int side = ARMLET_LEFT;
   Variant variant = Variant::automatic;
 };
