@@ -23,6 +23,19 @@ TEST_P(Gemm, MatchesFloat64OnPlainLayers) {
   }
 }
 
+// A dimension of 1 makes a matrix both row-major and column-major, which opens paths that random shapes seldom take.
+TEST_P(Gemm, MatchesFloat64OnTheSmallestShapes) {
+  const size_t sizes[] = {1, 2, 5, 9};
+  for (size_t shape = 0; shape < 64; ++shape) {
+    for (Product& product :
+         on_every_path({type, type, type}, sizes[shape / 16], sizes[shape / 4 % 4], sizes[shape % 4])) {
+      ASSERT_TRUE(product.is_right(context));
+      product.options.accumulate = Accumulate::f16;
+      ASSERT_TRUE(type != Type::f16 || product.is_right(context));
+    }
+  }
+}
+
 TEST_P(Gemm, TakesAnyStrides) {
   for (size_t round = 0; round < rounds(12); ++round)
     ASSERT_TRUE(random_product(between(1, 26), between(1, 40), between(0, 36), 1, Order::any).is_right(context));
