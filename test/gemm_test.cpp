@@ -30,8 +30,9 @@ TEST_P(Gemm, MatchesFloat64OnTheSmallestShapes) {
     for (Product& product :
          on_every_path({type, type, type}, sizes[shape / 16], sizes[shape / 4 % 4], sizes[shape % 4])) {
       ASSERT_TRUE(product.is_right(context));
+      if (type != Type::f16) continue;
       product.options.accumulate = Accumulate::f16;
-      ASSERT_TRUE(type != Type::f16 || product.is_right(context));
+      ASSERT_TRUE(product.is_right(context));
     }
   }
 }
