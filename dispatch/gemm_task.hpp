@@ -16,8 +16,7 @@ inline Span block_at(Index start, Index size, Index end, Index least = 1) {
 }
 
 inline Epilogue epilogue_at(const Epilogue& whole, Index row, Index col) {
-  return {whole.row_bias ? whole.row_bias + row : nullptr, whole.col_bias ? whole.col_bias + col : nullptr,
-          whole.clamp};
+  return {offset_or_null(whole.row_bias, row), offset_or_null(whole.col_bias, col), whole.clamp};
 }
 
 // A block of b as the tiles read it: whole panels, then the edge.

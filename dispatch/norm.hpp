@@ -35,7 +35,9 @@ struct NormWork {
 
   static void claim_runs(const void* shared, Tasks& tasks, Index worker) {
     const auto& work = *static_cast<const NormWork*>(shared);
-    const NormTask task(work.plan, work.scratch + worker * NormArrays::bytes(work.plan), true);
+    const NormPlan& plan = work.plan;
+    const NormTask task{
+        plan, {plan, work.scratch + worker * NormArrays::bytes(plan)}, runs_in_order(plan.device, plan.schedule, true)};
     for (Index first = 0, last = 0; tasks.claim(first, last);)
       task.run(first * work.run, smaller(last * work.run, work.units));
   }
@@ -57,7 +59,8 @@ inline Status run_norm(state::Context& context, NormPlan& plan) {
     const NormWork work{plan, scratch, units, divide_up(units, workers * kTasksPerWorker)};
     Tasks::run(context.executor, plan.device, workers, divide_up(units, work.run), NormWork::claim_runs, &work);
   } else {
-    NormTask(plan, scratch, cost >= kMinWorkerCost, &context.executor, smaller(workers, plan.parts)).run(0, units);
+    const bool in_order = runs_in_order(plan.device, plan.schedule, cost >= kMinWorkerCost);
+    NormTask{plan, {plan, scratch}, in_order, &context.executor, smaller(workers, plan.parts)}.run(0, units);
   }
   return Status::ok;
 }

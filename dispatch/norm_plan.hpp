@@ -13,8 +13,16 @@ inline constexpr Index kMaxSliceChannels = 512, kMaxParts = 64, kMaxMomentLanes 
 inline constexpr Index kMinPartBytes = 64 << 10;
 // A lane's sums leave for memory after this many rows, before their rounding errors can add up.
 inline constexpr Index kMaxSweepRows = 256;
-// Strips that run side by side stop where their rows fill half an L1 cache, but take enough to repay their set-up.
-inline constexpr Index kSweepBytes = 16 << 10, kMinSweepRows = 16;
+// Strips that run side by side take the rows that their prefetch spans. Long rows need more than that to repay a
+// strip's set-up, as far as half the L1 cache holds them.
+inline constexpr Index kMinSweepRows = 8;
+
+struct Channels {
+  Index image, first, count;
+  [[nodiscard]] Channels slice(Index offset) const {
+    return {image, first + offset, smaller(count - offset, kMaxSliceChannels)};
+  }
+};
 
 struct NormPlan {
   const NormKernels* kernels;
@@ -38,6 +46,32 @@ struct NormPlan {
   Index sweep_rows;
   Index parts, part_pixels;
   Index lanes;  // in the arrays of one slice
+
+  [[nodiscard]] Channels unit_from(Index image, Index first) const {
+    return {image, first, smaller(unit_channels, channels - first)};
+  }
+  [[nodiscard]] Channels unit_at(Index index) const {
+    return unit_from(index / units_per_image, index % units_per_image * unit_channels);
+  }
+  [[nodiscard]] Channels unit_after(const Channels& unit) const {
+    return unit.first + unit.count == channels ? unit_from(unit.image + 1, 0)
+                                               : unit_from(unit.image, unit.first + unit.count);
+  }
+  [[nodiscard]] Index groups_in(const Channels& unit) const {
+    return group_size == 1 ? unit.count : unit.count / group_size;
+  }
+
+  // In bytes, for channels that start a block.
+  [[nodiscard]] Index offset_of(const Channels& slice) const {
+    return (slice.image * image_elements + slice.first * (interleaved ? 1 : spatial)) * bytes_of(type);
+  }
+  [[nodiscard]] float first_element(Index image, Index channel) const {
+    const Index lane = interleaved ? 0 : channel & (block - 1);
+    const void* element = x + offset_of({image, channel - lane, 1}) + lane * bytes_of(type);
+    if (type == Type::f32) return *static_cast<const float*>(element);
+    return type == Type::f16 ? float{*static_cast<const Half*>(element)}
+                             : float{*static_cast<const BFloat16*>(element)};
+  }
 };
 
 inline void plan_units(NormPlan& plan) {
@@ -56,14 +90,15 @@ inline void plan_units(NormPlan& plan) {
   plan.row_pixels = 1, plan.sweep_rows = kMaxSweepRows;
   if (plan.interleaved) {
     // Each doubling also doubles the work between the passes, so it needs enough rows to repay it.
-    for (Index row = slice; slice == plan.channels && row % kStripLanes != 0 && row < 8 * kStripLanes &&
-                            plan.spatial >= plan.row_pixels * (row < kStripLanes ? 8 : 32);
-         row *= 2) {
-      plan.row_pixels *= 2;
-    }
+    const auto worth_doubling = [&](Index row) {
+      return row % kStripLanes != 0 && row < 8 * kStripLanes &&
+             plan.spatial >= plan.row_pixels * (row < kStripLanes ? 8 : 32);
+    };
+    while (slice == plan.channels && worth_doubling(plan.row_pixels * slice)) plan.row_pixels *= 2;
     const Index row_bytes = plan.row_pixels * slice * bytes_of(plan.type);
-    plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels,
-                                  smaller(larger(kSweepBytes / row_bytes, kMinSweepRows), kMaxSweepRows), 1);
+    const Index cached_rows = larger(plan.device.l1_bytes() / 2 / row_bytes, kMinSweepRows);
+    const Index rows = larger(kPrefetchDown / row_bytes, smaller(cached_rows, 4 * kMinSweepRows));
+    plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels, smaller(rows, kMaxSweepRows), 1);
   }
   plan.lanes = align_up(plan.row_pixels * slice, kStripLanes);
 

@@ -17,6 +17,13 @@ inline size_t scratch_size(size_t threads) {
   return (threads == 0 ? 1 : threads < kMaxWorkers ? threads : kMaxWorkers) * kMaxWorkerScratch + kCacheLine;
 }
 
+inline Index divide_by_power(Index a, Index power_of_two) {
+  return a >> __builtin_ctz(static_cast<unsigned>(power_of_two));
+}
+ARMLET_FORCE_INLINE const float* offset_or_null(const float* values, Index offset) {
+  return values ? values + offset : nullptr;
+}
+
 // The size of equal blocks that cover `whole`, each at most `most`, which is a multiple of `multiple`.
 inline Index even_blocks(Index whole, Index most, Index multiple) {
   if (ARMLET_LIKELY(whole <= most)) return whole;

@@ -81,8 +81,12 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
 template <class Ops, class OpsSizes>
 struct Recipe : WideningRecipe<FusedIsa, Format, IntegerBFloatFormat, BFloatFormat> {
   static constexpr GemmKernels gemm() {
-    GemmKernels kernels = WideningRecipe::gemm<MixedOps<Ops::kUnit>, MixedSizes>();
+    using Mixed = MixedOps<Ops::kUnit>;
+    GemmKernels kernels = WideningRecipe::gemm();
+    const auto& widening = kernels.tiles[kFloatByT];
+    kernels.set_from(kFloatByT, *widening[kManyRows], kTileSet<Mixed, MixedSizes>, *widening[kDots]);
     kernels.set_from(kTByT, kTileSet<Ops, OpsSizes>, kTileSet<Ops, OpsSizes>, kTileSet<BfdotDotOps, Isa::DotSizes>);
+    kernels.copies[kPack] = Interleave<Ops::kUnit>::run, kernels.copies[kUnpack] = Unpack<Mixed>::run;
     return kernels;
   }
 };

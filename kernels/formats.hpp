@@ -17,7 +17,7 @@ struct ScalarHalfFormat {
   using T = Half;
   static ARMLET_KERNEL f32x4 widen(u16x4 four) {
     f32x4 wide{};
-    ARMLET_UNROLLED_FOR (lane, 4) wide[lane] = fp16_ieee_to_fp32_value(four[lane]);
+    for (int lane = 0; lane < 4; ++lane) wide[lane] = fp16_ieee_to_fp32_value(four[lane]);
     return wide;
   }
   template <int Upper>
@@ -26,7 +26,7 @@ struct ScalarHalfFormat {
   }
   static ARMLET_KERNEL u16x4 narrow(f32x4 wide) {
     u16x4 four{};
-    ARMLET_UNROLLED_FOR (lane, 4) four[lane] = Half(float{wide[lane]}).bits;
+    for (int lane = 0; lane < 4; ++lane) four[lane] = Half(float{wide[lane]}).bits;
     return four;
   }
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) { return join(narrow(lower), narrow(upper)); }

@@ -12,10 +12,13 @@ ARMLET_BEGIN_DETAIL
 using Index = ptrdiff_t;
 
 // Our own, because an out-of-line std:: function could be the copy that was built for a newer core.
-constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
-constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
-constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
-constexpr Index align_up(Index a, Index power_of_two) { return (a + power_of_two - 1) & -power_of_two; }
+// Clang inlines into a function with a target attribute only what it is forced to.
+ARMLET_FORCE_INLINE constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+ARMLET_FORCE_INLINE constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+ARMLET_FORCE_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+ARMLET_FORCE_INLINE constexpr Index align_up(Index a, Index power_of_two) {
+  return (a + power_of_two - 1) & -power_of_two;
+}
 template <class T>
 inline constexpr Index kBytes = sizeof(T);
 
@@ -128,6 +131,9 @@ inline constexpr Index kStripLanes = kVectorRegisters / 2;
 // In a row that is shorter than a strip, the channels repeat at least this often.
 inline constexpr Index kTailPeriod = 8;
 
+// In bytes. Strips that run side by side go down the rows, so their prefetch must reach well beyond the next few.
+inline constexpr Index kPrefetchAlong = 640, kPrefetchDown = 8 << 10;
+
 // Sums of x and of its square, or of (x - shift) * gain and its square.
 struct Moments {
   float *sums, *squares;
@@ -172,19 +178,26 @@ struct ScalingJob {
 // The moments are trusted while the mean's square is at most this many variances: cancellation then costs 4 bits.
 inline constexpr float kMaxSquaredMeanInVariances = 16;
 
+// Those that measure come first. A compact variant has only the shifted ones, and few have those that write in halves.
+enum SweepKind {
+  kMeasure,
+  kMeasureShifted,
+  kWriteAndMeasure,
+  kWriteHalvesAndMeasure,
+  kWrite,
+  kWriteHalves,
+  kWriteShifted,
+  kSweepKinds
+};
 struct NormKernels {
-  struct Writers {
-    Sweep write, write_and_measure;
-  };
-  Sweep measure_shifted, write_shifted;
-  Sweep measure;       // with the writers, a short cut for plain sums; null in a compact variant
-  Writers writers[2];  // for out-of-order and for in-order cores
+  Sweep sweeps[kSweepKinds][2];                             // for out-of-order and for in-order cores
   void (*add_rows)(float* matrix, Index rows, Index cols);  // into the first row
   bool (*statistics)(const StatisticsJob&);                 // whether the moments can be trusted
   void (*scaling)(const ScalingJob&);
-  // Null, or says whether half_writers would keep the error bound, and if so converts the arrays for them.
+  // Null, or says whether writing in halves would keep the error bound, and if so converts the arrays for that.
   bool (*narrow_scaling)(float* scale, float* offset, Index channels);
-  Writers half_writers;
+
+  constexpr void set(SweepKind kind, Sweep sweep) { sweeps[kind][0] = sweeps[kind][1] = sweep; }
 };
 
 struct ConvertKernels {

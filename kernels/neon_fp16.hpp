@@ -196,9 +196,10 @@ struct Recipe : FusedRecipe<Half> {
 
   static constexpr NormKernels norm() {
     NormKernels kernels = FusedRecipe<Half>::norm();
-    kernels.measure = sweep<Half, Measure, Skip>;
     kernels.narrow_scaling = narrow_scaling;
-    kernels.half_writers = {sweep<Half, Skip, WriteHalves>, sweep<Half, Measure, WriteHalves>};
+    kernels.set(kMeasure, sweep<Half, Measure, Skip>);
+    kernels.set(kWriteHalves, sweep<Half, Skip, WriteHalves>);
+    kernels.set(kWriteHalvesAndMeasure, sweep<Half, Measure, WriteHalves>);
     return kernels;
   }
 };

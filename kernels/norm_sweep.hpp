@@ -4,8 +4,6 @@
 // 128-bit piece of a row to a Measure and a Write, with the index of the first vector of floats that it covers.
 
 inline constexpr Index kStripVectors = kStripLanes / 4;
-// Strips that run side by side go down the rows, so theirs must reach well beyond the next few.
-inline constexpr Index kPrefetchAlong = 10 * kCacheLine, kPrefetchDown = 128 * kCacheLine;
 using StripVectors = f32x4[size_t{kStripVectors}];
 
 // Repeats a strip's `period` values across its lanes.
@@ -22,7 +20,9 @@ ARMLET_INLINE void add_to(float* totals, f32x4 vector) { store(totals, add(load<
 
 // The running moments of a strip's lanes.
 struct StripMoments {
-  StripVectors sums{}, squares{};
+  StripVectors sums, squares;
+
+  ARMLET_INLINE StripMoments() : sums{}, squares{} {}
 
   // Folds the lanes of each channel together, and adds them to that channel's totals.
   template <Index Vectors = kStripVectors>
@@ -124,57 +124,71 @@ struct Skip {
 };
 
 template <class T, class Measure, class Write>
-ARMLET_KERNEL void sweep(const SweepJob& job) {
+struct Strip {
   using Piece = Full<T>;
-  constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
-  constexpr Index kPieceLanes = kLanes<Piece, T>, kPieces = kStripLanes / kPieceLanes;
+  using Bound = decltype(Write::spread(f32x4{}));
+  static constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
+  static constexpr Index kPieceLanes = kLanes<Piece, T>;
+
+  Measure measure;
+  Write write;
+  const T *measured, *x;
+  T* y;
+
+  ARMLET_INLINE void do_row(bool clamps, Bound min, Bound max) {
+    Piece written[size_t{kStripLanes / kPieceLanes}], pieces[size_t{kStripLanes / kPieceLanes}];
+    if constexpr (kWrites) load_pieces(x, written);
+    if constexpr (kMeasures) load_pieces(measured, pieces);
+    if constexpr (kWrites) write(written, 0, clamps, min, max);
+    if constexpr (kMeasures) measure(pieces, 0, kStripLanes);
+    if constexpr (kWrites) store_pieces(y, written);
+  }
+
+  // The first `count` lanes of one piece of a short row.
+  template <Index First>
+  ARMLET_INLINE void do_piece(Index lane, Index count, bool clamps, Bound min, Bound max) {
+    if constexpr (kWrites) {
+      Piece piece[1] = {load_first<Piece>(x + lane, count)};
+      write(piece, First, clamps, min, max);
+      store_first(y + lane, piece[0], count);
+    }
+    if constexpr (kMeasures) {
+      const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
+      measure(piece, First, count);
+    }
+  }
+
+  template <Index Ahead>
+  ARMLET_INLINE void advance(Index elements) {
+    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += elements, y = opaque(y + elements);
+    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += elements;
+  }
+};
+
+template <class T, class Measure, class Write>
+ARMLET_KERNEL void sweep(const SweepJob& job) {
+  using Walker = Strip<T, Measure, Write>;
   const auto min = Write::spread(splat(job.clamp.min)), max = Write::spread(splat(job.clamp.max));
+  const Index stride = job.row_stride, tail = job.tail_lanes;
+  const bool clamps = job.clamp.active, side_by_side = Walker::kWrites != Walker::kMeasures && stride > kStripLanes;
 
-  const bool clamps = job.clamp.active, side_by_side = job.row_stride > kStripLanes;
-  const Index stride = job.row_stride, gap = stride - kStripLanes, tail_lanes = job.tail_lanes;
-
-  for (Index strip = 0; strip < job.strips; ++strip) {
-    const Index at = strip * job.period;
-    const T* measured = static_cast<const T*>(job.measured) + strip * job.strip_stride;
-    const T* x = static_cast<const T*>(job.x) + strip * job.strip_stride;
-    T* y = static_cast<T*>(job.y) + strip * job.strip_stride;
+  for (Index index = 0; index < job.strips; ++index) {
+    const Index at = index * job.period, start = index * job.strip_stride;
     StripVectors addends;
-    [[maybe_unused]] Measure measure(job, at);
-    [[maybe_unused]] const Write write(job, at, addends);
-
+    Walker strip{Measure(job, at), Write(job, at, addends), static_cast<const T*>(job.measured) + start,
+                 static_cast<const T*>(job.x) + start, static_cast<T*>(job.y) + start};
     ARMLET_ROLLED for (Index row = job.rows; row > 0; --row) {
-      Piece written[size_t{kPieces}], pieces[size_t{kPieces}];
-      if constexpr (kWrites) load_pieces(x, written);
-      if constexpr (kMeasures) load_pieces(measured, pieces);
-      if constexpr (kWrites) write(written, 0, clamps, min, max);
-      if constexpr (kMeasures) measure(pieces, 0, kStripLanes);
-      if constexpr (kWrites) store_pieces(y, written);
-      if (kWrites != kMeasures && side_by_side) {
-        prefetch<kPrefetchDown>(kWrites ? x : measured);
-        if (kWrites) x = opaque(x + gap), y = opaque(y + gap);
-        if (kMeasures) measured = opaque(measured + gap);
-      } else {
-        if (kWrites) prefetch<kPrefetchAlong>(x = opaque(x)), y = opaque(y);
-        if (kMeasures) prefetch<kPrefetchAlong>(measured = opaque(measured));
+      strip.do_row(clamps, min, max);
+      side_by_side ? strip.template advance<kPrefetchDown>(stride - kStripLanes)
+                   : strip.template advance<kPrefetchAlong>(0);
+    }
+    ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, strip.template advance<kPrefetchAlong>(stride)) {
+      ARMLET_ROLLED for (Index lane = 0; lane < tail; lane += kTailPeriod) {
+        strip.template do_piece<0>(lane, tail - lane, clamps, min, max);
+        if (sizeof(T) == 4 && lane + 4 < tail)
+          strip.template do_piece<sizeof(T) / 4>(lane + 4, tail - lane - 4, clamps, min, max);
       }
     }
-    ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, measured += stride, x += stride, y += stride) {
-      ARMLET_ROLLED for (Index start = 0; start < tail_lanes; start += kTailPeriod) {
-        ARMLET_UNROLLED_FOR (p, kTailPeriod / kPieceLanes) {
-          const Index lane = start + p * kPieceLanes, count = tail_lanes - lane;
-          if (p > 0 && count <= 0) continue;
-          if constexpr (kWrites) {
-            Piece piece[1] = {load_first<Piece>(x + lane, count)};
-            write(piece, p, clamps, min, max);
-            store_first(y + lane, piece[0], count);
-          }
-          if constexpr (kMeasures) {
-            const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
-            measure(piece, p, count);
-          }
-        }
-      }
-    }
-    if constexpr (kMeasures) measure.add_to_totals(job.moments, at, job.period);
+    if constexpr (Walker::kMeasures) strip.measure.add_to_totals(job.moments, at, job.period);
   }
 }

@@ -7,20 +7,11 @@
 template <class Isa, class Format, class ExactFormat = Format, class Reader = Format>
 struct WideningRecipe {
   using T = typename Format::T;
-  using Lanes = typename Isa::Lanes;
 
-  template <bool CopiesAddends>
-  static constexpr NormKernels::Writers writers() {
-    using Write = WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, CopiesAddends>;
-    return {sweep<T, Skip, Write>, sweep<T, MeasureFloats<Isa, Reader, false>, Write>};
-  }
-
-  static constexpr const TileSet& kFloats =
-      kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
-
-  // Widening is the tiles for float x T, which fix the layout of packed weights.
-  template <class Widening = WideningOps<Lanes, Format>, class WideningSizes = typename Isa::WideningSizes>
   static constexpr GemmKernels gemm() {
+    using Lanes = typename Isa::Lanes;
+    constexpr auto& kFloats =
+        kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
     GemmKernels kernels{};
     kernels.set_from(kFloatByFloat, kFloats, kFloats,
                      kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>);
@@ -30,29 +21,34 @@ struct WideningRecipe {
     kernels.copies[kNarrow] = convert_matrix<FloatFormat, Format>;
     kernels.finish = Finisher<Isa>::run;
     if constexpr (sizeof(T) == 2) {
-      constexpr const TileSet& kWideningDots = kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>;
-      kernels.set_from(kFloatByT, kFloats, kTileSet<WideningOps<Lanes, Reader>, typename Isa::WideningSizes>,
-                       kWideningDots);
-      kernels.set_from(kFloatByT, kFloats, kTileSet<Widening, WideningSizes>, kWideningDots);
-      kernels.copies[kCopyT] = Interleave<1>::run, kernels.copies[kPack] = Interleave<Widening::kUnit>::run;
-      if constexpr (Widening::kUnit > 1) kernels.copies[kUnpack] = Unpack<Widening>::run;
+      constexpr auto& kWideningDots = kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>;
+      kernels.set_from(kFloatByT, kFloats, kFloats, kWideningDots);
+      kernels.copies[kCopyT] = kernels.copies[kPack] = Interleave<1>::run;
+      // A scalar conversion is too slow to repeat for each tile.
+      if constexpr (!kCompact && !std::is_same_v<Format, ScalarHalfFormat>) {
+        kernels.set_from(kFloatByT, kFloats, kTileSet<WideningOps<Lanes, Reader>, typename Isa::WideningSizes>,
+                         kWideningDots);
+      }
     }
     return kernels;
   }
 
   static constexpr NormKernels norm() {
-    // Loading an addend beats copying it only on an out-of-order AArch64 core. With 16-bit data the in-order cores
-    // would gain too little to repay kernels of their own.
-    [[maybe_unused]] constexpr bool kCopies = kVectorRegisters == 16, kCopiesInOrder = kCopies || sizeof(T) == 4;
-    NormKernels kernels{};
-
-    kernels.measure_shifted = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
-    kernels.write_shifted = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
+    NormKernels kernels{{}, add_rows, statistics, scaling<T>, nullptr};
+    kernels.set(kMeasureShifted, sweep<T, MeasureFloats<Isa, Reader, true>, Skip>);
+    kernels.set(kWriteShifted, sweep<T, Skip, WriteFloats<Isa, Format, true>>);
     if constexpr (!kCompact) {
-      kernels.measure = sweep<T, MeasureFloats<Isa, Reader, false>, Skip>;
-      kernels.writers[0] = writers<kCopies>(), kernels.writers[1] = writers<kCopiesInOrder>();
+      // Loading an addend beats copying it only on an out-of-order AArch64 core. With 16-bit data the in-order cores
+      // would gain too little to repay kernels of their own.
+      constexpr bool kCopies = kVectorRegisters == 16;
+      using Measure = MeasureFloats<Isa, Reader, false>;
+      using Write = WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, kCopies>;
+      using WriteInOrder = std::conditional_t<sizeof(T) == 4, WriteFloats<Isa, Format, false, true>, Write>;
+      kernels.set(kMeasure, sweep<T, Measure, Skip>);
+      kernels.set(kWrite, sweep<T, Skip, Write>), kernels.set(kWriteAndMeasure, sweep<T, Measure, Write>);
+      kernels.sweeps[kWrite][1] = sweep<T, Skip, WriteInOrder>;
+      kernels.sweeps[kWriteAndMeasure][1] = sweep<T, Measure, WriteInOrder>;
     }
-    kernels.add_rows = add_rows, kernels.statistics = statistics, kernels.scaling = scaling<T>;
     return kernels;
   }
 

@@ -1,0 +1,78 @@
+// One pass of the norm over a slice of channels: it cuts each part of the slice into the strips that a Sweep takes.
+#pragma once
+
+#include "norm_plan.hpp"
+
+ARMLET_BEGIN_DETAIL
+
+// Too short to repay a call to memset. `count` is rounded up to eight.
+inline void zero_floats(float* values, Index count) {
+  for (; count > 0; count -= 8, values = opaque(values + 8)) __builtin_memset(values, 0, 32);
+}
+
+struct NormPass {
+  const NormPlan& plan;
+  const NormArrays& arrays;
+  SweepKind kind;
+  Channels written, measured;  // a pass that does only one of the two ignores the other
+  bool has_gain = false;
+
+  [[nodiscard]] bool measures() const { return kind <= kWriteHalvesAndMeasure; }
+
+  void run_part(Index part, bool in_order) const {
+    const Index first = part * plan.part_pixels, pixels = smaller(plan.part_pixels, plan.spatial - first);
+    const Moments moments{arrays.lanes.sums + part * plan.lanes, arrays.lanes.squares + part * plan.lanes};
+    if (measures()) zero_floats(moments.sums, plan.lanes), zero_floats(moments.squares, plan.lanes);
+
+    SweepJob job;
+    job.clamp = plan.clamp, job.has_gain = has_gain;
+    const auto sweep = [&](Index element, Index lane) {
+      const Index bytes = (first * plan.block + element) * bytes_of(plan.type);
+      const Coefficients& all = arrays.coefficients;
+      job.measured = plan.x + plan.offset_of(measured) + bytes;
+      job.x = plan.x + plan.offset_of(written) + bytes, job.y = plan.y + plan.offset_of(written) + bytes;
+      job.moments = {moments.sums + lane, moments.squares + lane};
+      job.coefficients = {all.shift + lane, all.gain + lane, all.scale + lane, all.offset + lane};
+      plan.kernels->sweeps[kind][in_order](job);
+    };
+    plan.interleaved ? sweep_side_by_side(job, pixels, sweep) : sweep_planes(job, pixels * plan.block, sweep);
+  }
+
+  // Each block of channels is one strip, whose rows follow one another in memory.
+  template <class Run>
+  void sweep_planes(SweepJob& job, Index elements, const Run& sweep) const {
+    job.strips = divide_by_power(written.count + plan.block - 1, plan.block);
+    job.strip_stride = plan.spatial * plan.block, job.row_stride = kStripLanes, job.period = plan.block;
+    for (Index element = 0; element < elements; element += kMaxSweepRows * kStripLanes) {
+      const Index count = smaller(elements - element, kMaxSweepRows * kStripLanes);
+      job.rows = count / kStripLanes, job.tail_lanes = count % kStripLanes, job.tail_rows = job.tail_lanes > 0;
+      sweep(element, 0);
+    }
+  }
+
+  // A row of a few pixels holds whole strips and then narrow ones. The pixels that are left over make a shorter row.
+  template <class Run>
+  void sweep_side_by_side(SweepJob& job, Index pixels, const Run& sweep) const {
+    job.strip_stride = kStripLanes, job.row_stride = plan.row_pixels * plan.block;
+    for (Index pixel = 0; pixel < pixels;) {
+      const Index across = smaller(plan.row_pixels, pixels - pixel), width = across * written.count;
+      const Index rows = smaller(larger(1, divide_by_power(pixels - pixel, plan.row_pixels)), plan.sweep_rows);
+      job.strips = width / kStripLanes, job.period = kStripLanes, job.rows = rows, job.tail_rows = job.tail_lanes = 0;
+      if (job.strips > 0) sweep(pixel * plan.block, 0);
+      job.strips = 1, job.period = kTailPeriod, job.rows = 0, job.tail_rows = rows;
+      for (Index lane = width & -kStripLanes; lane < width; lane += kTailPeriod) {
+        job.tail_lanes = smaller(width - lane, kTailPeriod);
+        sweep(pixel * plan.block + lane, lane);
+      }
+      pixel += rows * across;
+    }
+  }
+
+  static void claim_parts(const void* shared, Tasks& tasks, Index /*worker*/) {
+    const auto& pass = *static_cast<const NormPass*>(shared);
+    const bool in_order = runs_in_order(pass.plan.device, pass.plan.schedule, true);
+    for (Index part = 0, end = 0; tasks.claim(part, end);) pass.run_part(part, in_order);
+  }
+};
+
+ARMLET_END_DETAIL
