@@ -34,13 +34,10 @@ Roundings roundings(Type type) {
   return all;
 }
 
-// A NaN may change its payload. A denormal may become zero only in a process that has asked the hardware for that.
+// A NaN may change its payload.
 testing::AssertionResult narrows_to(Type type, const Roundings& cases, const std::vector<uint16_t>& results) {
-  const volatile float least_normal = 0x1p-126F;
-  const bool flushes = least_normal / 2 == 0;
   for (size_t i = 0; i < results.size(); ++i) {
     const uint32_t wide = float_bits(cases.wide[i]);
-    if (flushes && (wide & 0x7F800000) == 0 && results[i] == (wide >> 16 & 0x8000)) continue;
     if (results[i] == cases.narrow[i] || (is_nan(type, results[i]) && is_nan(type, cases.narrow[i]))) continue;
     return testing::AssertionFailure() << (testing::Message() << std::hex << wide << " gives " << results[i] << ", not "
                                                               << cases.narrow[i]);
