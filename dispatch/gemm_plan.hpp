@@ -13,7 +13,8 @@ inline constexpr Index kMaxFewRows = 10;
 // Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
 inline constexpr Index kInterleavedCols = 64;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
-inline constexpr Index kMaxChunkRows = 16 * kMaxTileRows, kStagedBytes = 12 << 10, kMaxPartialBytes = 192 << 10;
+inline constexpr Index kMaxChunkRows = 16 * kMaxTileRows, kStagedBytes = 12 << 10;
+inline constexpr Index kMaxKeptBytes = 256 << 10, kMaxPartialBytes = 192 << 10;
 
 struct GemmPlan {
   Index m, n, k, batch;
@@ -36,7 +37,6 @@ struct GemmPlan {
   // A task is a rectangle of c. It goes through K by `depth`, then through b by `block_cols`, which stay in a cache,
   // then down a by `chunk_rows`, which stay in the L1 cache.
   Index task_rows, task_cols, depth, block_cols, chunk_rows;
-
   bool keeps_a;  // the prepared rows of a serve several blocks of b
 
   // Offsets in a worker's scratch, and its size.
@@ -118,11 +118,12 @@ inline Index fit(Index lines, Index line_bytes, Index budget, Index multiple) {
 
 // Halves the tasks until there are enough, along the side where that repeats the least copying.
 inline void split_tasks(GemmPlan& plan, Index workers) {
+  constexpr int64_t kWithoutCopy = 8;  // how much sooner a side is cut if that repeats no copy
   const Index rows = plan.tiles->rows, cols = plan.panels.cols;
   while (int64_t{plan.batch} * divide_up(plan.m, plan.task_rows) * divide_up(plan.n, plan.task_cols) <
          workers * kTasksPerWorker) {
-    const int64_t tall = plan.task_rows <= rows ? 0 : int64_t{plan.task_rows} * (plan.prepare_b ? 1 : 8);
-    const int64_t wide = plan.task_cols <= cols ? 0 : int64_t{plan.task_cols} * (plan.prepare_a ? 1 : 8);
+    const int64_t tall = plan.task_rows <= rows ? 0 : int64_t{plan.task_rows} * (plan.prepare_b ? 1 : kWithoutCopy);
+    const int64_t wide = plan.task_cols <= cols ? 0 : int64_t{plan.task_cols} * (plan.prepare_a ? 1 : kWithoutCopy);
     if (tall == 0 && wide == 0) return;
     if (tall > wide) plan.task_rows = divide_up(plan.task_rows, 2 * rows) * rows;
     if (tall <= wide) plan.task_cols = divide_up(plan.task_cols, 2 * cols) * cols;
@@ -147,9 +148,10 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
 
   plan.task_rows = plan.m, plan.task_cols = plan.n;
   plan.keeps_a = plan.prepare_a && plan.block_cols < plan.n;
-  if (plan.keeps_a) plan.task_rows = fit(plan.m, a_line, 256 << 10, rows);
+  if (plan.keeps_a) plan.task_rows = fit(plan.m, a_line, kMaxKeptBytes, rows);
   if (ARMLET_UNLIKELY(plan.depth < plan.k)) {
-    plan.task_rows = fit(plan.task_rows, 4 * smaller(plan.n, 256), kMaxPartialBytes, rows);
+    constexpr Index kSquareCols = 256;  // a task near to square repeats the least copying
+    plan.task_rows = fit(plan.task_rows, 4 * smaller(plan.n, kSquareCols), kMaxPartialBytes, rows);
     plan.task_cols = fit(plan.n, 4 * plan.task_rows, kMaxPartialBytes, cols);
   }
   if (ARMLET_UNLIKELY(workers > 1)) split_tasks(plan, workers);

@@ -176,11 +176,9 @@ class GemmTask {
   ARMLET_FORCE_INLINE void copy(View from, View to, Span rows, Span cols) const {
     const bool flips = to.col_stride != 1 && to.row_stride == 1;
     if (ARMLET_UNLIKELY(flips)) from = from.transposed(), to = to.transposed();
-    copies_[to.type != Type::f32     ? kNarrow
-            : from.type != Type::f32 ? kWiden
-                                     : kCopyFloats]({from.data, from.row_stride, from.col_stride, to.data,
-                                                     to.row_stride, to.col_stride, (flips ? cols : rows).count,
-                                                     (flips ? rows : cols).count});
+    const CopyKind kind = to.type != Type::f32 ? kNarrow : from.type != Type::f32 ? kWiden : kCopyFloats;
+    copies_[kind]({from.data, from.row_stride, from.col_stride, to.data, to.row_stride, to.col_stride,
+                   (flips ? cols : rows).count, (flips ? rows : cols).count});
   }
 
   // Takes the staged sums to c, or to the partial sums if K has blocks to come. The Finish kernel works on rows of
@@ -194,17 +192,12 @@ class GemmTask {
     const bool last = depth.end() == plan_.k, buffers_c = last && !is_float_rows(c);
     const View out = !last ? partial : buffers_c ? floats_at(plan_.c_buffer) : c;
     const auto floats = [](const View& view) { return reinterpret_cast<float*>(view.data); };
-    const FinishJob job{floats(sums),
-                        depth.start > 0 ? floats(partial) : nullptr,
-                        floats(out),
-                        sums.row_stride,
-                        partial.row_stride,
-                        out.row_stride,
-                        chunk.count,
-                        block.count,
-                        last ? plan_.alpha : 1,
-                        last ? plan_.beta : 0,
-                        last ? epilogue_at(plan_.epilogue, chunk.start, block.start) : Epilogue{}};
+    FinishJob job{};
+    job.sums = floats(sums), job.sums_stride = sums.row_stride;
+    job.earlier = depth.start > 0 ? floats(partial) : nullptr, job.earlier_stride = partial.row_stride;
+    job.c = floats(out), job.c_stride = out.row_stride, job.rows = chunk.count, job.cols = block.count;
+    job.alpha = last ? plan_.alpha : 1, job.beta = last ? plan_.beta : 0;
+    if (last) job.epilogue = epilogue_at(plan_.epilogue, chunk.start, block.start);
     if (tiles_.sums != Type::f32) copy(staged(), sums, chunk, block);
     if (buffers_c && (bits_of(plan_.beta) & ~kSignBit) != 0) copy(c, out, chunk, block);
     plan_.kernels->finish(job);

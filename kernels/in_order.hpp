@@ -55,12 +55,18 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   static constexpr Index first_refilled(int turn) { return Index{turn} % kHalfway * kRefills; }
   static constexpr Index refills(int turn) { return smaller(kRefills, Rows - first_refilled(turn)); }
 
+  // A chunk has two prefetches for each row. The chores take them from the first, and idle fetches from the last.
+  template <int Number>
+  ARMLET_INLINE void prefetch_a() const {
+    if constexpr (Number >= 0 && Number < 2 * Rows)
+      prefetch<(Number < Rows ? kPrefetchA : kPrefetchNextRows)>(a_at[Number % Rows]);
+  }
+
   template <int Turn>
   ARMLET_INLINE void fetch_a() {
     ARMLET_UNROLLED_FOR (i, refills(Turn)) a_halves[i] = fetch_and_advance(a_at[first_refilled(Turn) + i]);
-    // Where there is nothing to fetch, there is room for the prefetches that the chores do not get to.
-    constexpr int kRow = Rows - 1 - ((Turn % kHalfway - Rows) * 2 + Turn / kHalfway);
-    if constexpr (refills(Turn) <= 0 && kRow >= 0 && kRow < Rows) prefetch<kPrefetchNextRows>(a_at[kRow]);
+    constexpr int kIdle = (Turn % kHalfway - Rows) * 2 + Turn / kHalfway;
+    if constexpr (refills(Turn) <= 0 && kIdle < Rows) prefetch_a<2 * Rows - 1 - kIdle>();
   }
 
   template <int Turn, int Row>
@@ -72,11 +78,10 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   // Each turn has room for one more instruction.
   template <int Turn>
   ARMLET_INLINE void do_chore() {
-    constexpr int kChore = (Turn + 2) % Vectors, kRow = Turn / Vectors * (Vectors - 2) + kChore - 2;
+    constexpr int kChore = (Turn + 2) % Vectors;
     if constexpr (kChore == 0) b_at[0] = opaque(add_bytes(b_at[0], Turn + 2 == kTurns ? last_stride : b_stride));
     if constexpr (kChore == 1) this->prefetch_b(Turn / Vectors);
-    if constexpr (kChore >= 2 && kRow < Rows) prefetch<kPrefetchA>(a_at[kRow]);
-    if constexpr (kChore >= 2 && kRow >= Rows && kRow < 2 * Rows) prefetch<kPrefetchNextRows>(a_at[kRow - Rows]);
+    if constexpr (kChore >= 2) prefetch_a<Turn / Vectors*(Vectors - 2) + kChore - 2>();
   }
 
   template <int Turn = 0>

@@ -47,8 +47,8 @@ struct TileJob {
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;
   bool gapped;       // the columns of a dot tile are short and far apart
-  bool in_order;     // the core is
-  bool interleaved;  // pairs of rows of a are, unit by unit
+  bool in_order;     // use the schedule for in-order cores, if the tile has one
+  bool interleaved;  // each pair of rows of a is interleaved, unit by unit
   bool narrows;      // c holds the tile's 16-bit type, and not float
 
   const void* b;
@@ -71,8 +71,7 @@ struct TileSet {
   int vector_shift;         // log2 of the columns in a vector
   int rows, cols;           // of the largest tile
   bool dots;                // b is contiguous in K
-  // Indexed by the size less one. A tile that is not compiled is null, and the `within` tables lead to the next
-  // smaller.
+  // Indexed by the size less one. Where a tile is not compiled, the `within` tables lead to the next smaller.
   uint8_t vectors_within[kMaxTileVectors], rows_within[kMaxTileVectors][kMaxTileRows];
   Tile tiles[kMaxTileVectors][kMaxTileRows];
 };

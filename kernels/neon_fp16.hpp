@@ -36,10 +36,10 @@ ARMLET_INLINE Halves spread_halves(f32x4 four) { return {HalfFormat::narrow(four
 #if defined(__aarch64__)
 template <int Lane, uint32_t Opcode, class Sum, class B, class A>
 ARMLET_INLINE void accumulate_lane(Sum& sum, B b, A a) {
-#if defined(__clang__)                             // whose "x" takes only whole registers
-  constexpr int kUpper = sizeof(A) == 16 ? 1 : 0;  // or undefined
-  const u16x8 lanes =
-      __builtin_shufflevector(a, a, 0, 1, 2, 3, 5 * kUpper - 1, 6 * kUpper - 1, 7 * kUpper - 1, 8 * kUpper - 1);
+#if defined(__clang__)
+  // Clang's "x" takes only whole registers. Lanes that are left undefined cost nothing.
+  u16x8 lanes = __builtin_shufflevector(a, a, 0, 1, 2, 3, -1, -1, -1, -1);
+  if constexpr (sizeof(A) == 16) lanes = a;
 #else
   const A lanes = a;
 #endif
@@ -190,7 +190,6 @@ struct Recipe : FusedRecipe<Half> {
     }
     constexpr const TileSet& kHalves = kTileSet<FmlaOps, FmlaSizes, Isa::InOrder>;
     kernels.set_from(kHalfSums, kHalves, kHalves, kTileSet<FmlaDotOps, Isa::DotSizes>);
-
     return kernels;
   }
 

@@ -1,0 +1,116 @@
+// Packs 16-bit elements into the units of a panel, and unpacks them. Part of algorithms.hpp.
+
+// Copies 16-bit elements so that Unit consecutive rows of a column stay together, padding the last unit with zeros.
+// to_row_stride leads from unit to unit. Columns are written in fours, so `to` needs room for that. Where Unit is 4,
+// to_col_stride may set pairs of columns apart.
+template <Index Unit>
+struct Interleave {
+  using T = uint16_t;
+
+  // Eight rows of four contiguous columns.
+  static ARMLET_INLINE void copy_block(const T* (&from)[4], T* to, Index stride, Index col_stride) {
+    u16x8 block[4];
+    ARMLET_UNROLLED_FOR (i, 4) block[i] = load<u16x8>(from[i]), from[i] = opaque(from[i] + 8);
+    hold_all(block);
+    ARMLET_UNROLLED_FOR (i, 4) prefetch<kPrefetchCopy>(from[i]);
+    if constexpr (Unit == 4) {
+      ARMLET_UNROLLED_FOR (pair, 2) {
+        const u16x8 first = block[2 * pair], second = block[2 * pair + 1];
+        store(to + 2 * pair * col_stride, zip<8, 0>(first, second));
+        store(to + 2 * pair * col_stride + stride, zip<8, 1>(first, second));
+      }
+    } else {
+      zip_four<2 * Unit>(block);
+      ARMLET_UNROLLED_FOR (i, 4) {
+        if (Unit == 2) store(to + i * stride, block[i]);
+        if (Unit == 1) store(to + 2 * i * stride, half_of<0>(block[i]));
+        if (Unit == 1) store(to + (2 * i + 1) * stride, half_of<1>(block[i]));
+      }
+    }
+  }
+
+  // The last block of rows moves back to fit.
+  static ARMLET_INLINE void copy_columns(const CopyJob& job, const T* source, T* target, Index rows) {
+    const Index stride = job.to_row_stride, col_stride = job.to_col_stride, from_stride = job.from_col_stride;
+    ARMLET_ROLLED for (Index next = 0; next < rows;) {
+      const Index row = smaller(next, rows - 8), count = smaller(rows - row, 2 * kTransposedRows * Unit) & -8;
+      ARMLET_ROLLED for (Index col = 0; col < job.cols; col += 4) {
+        const T* from[4] = {source + col * from_stride + row};
+        ARMLET_UNROLLED_FOR (i, 3) from[i + 1] = from[i] + (-Index{col + i + 1 < job.cols} & from_stride);
+        T* to = target + row / Unit * stride + col * col_stride;
+        ARMLET_ROLLED for (Index left = count; left > 0; left -= 8, to = opaque(to + 8 / Unit * stride)) {
+          copy_block(from, to, stride, col_stride);
+        }
+      }
+      next = row + count;
+    }
+  }
+
+  // One unit of eight columns, from contiguous rows.
+  static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index col_stride) {
+    u16x8 rows[size_t{Unit}];
+    ARMLET_UNROLLED_FOR (i, Unit) {
+      const T* row = opaque(from + i * from_stride);
+      rows[i] = load<u16x8>(row), prefetch<kPrefetchPanel>(row);
+    }
+    if constexpr (Unit == 1) store(to, rows[0]);
+    if constexpr (Unit == 2) store(to, zip<2, 0>(rows[0], rows[1])), store(to + 8, zip<2, 1>(rows[0], rows[1]));
+    if constexpr (Unit == 4) {
+      zip_four<2>(rows);
+      ARMLET_UNROLLED_FOR (pair, 4) store(to + 2 * pair * col_stride, rows[pair]);
+    }
+  }
+
+  // Rows from `first` on, of one column.
+  static ARMLET_INLINE void copy_elements(const CopyJob& job, Index first, Index col) {
+    const T* from = static_cast<const T*>(job.from) + col * job.from_col_stride;
+    T* to =
+        static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit + first / Unit * job.to_row_stride;
+    ARMLET_ROLLED for (Index row = first; row < job.rows; row += Unit, to += job.to_row_stride) {
+      ARMLET_UNROLLED_FOR (i, Unit) to[i] = i == 0 || row + i < job.rows ? from[(row + i) * job.from_row_stride] : 0;
+    }
+  }
+
+  static ARMLET_KERNEL void run(const CopyJob& shared) {
+    const CopyJob job = shared;
+    const auto* from = static_cast<const T*>(job.from);
+    auto* to = static_cast<T*>(job.to);
+    const Index rows = job.rows & -Unit;
+    Index done_cols = 0;
+    if (!kCompact && job.from_row_stride == 1 && rows >= 8) {
+      copy_columns(job, from, to, rows);
+      done_cols = job.cols;
+    } else if (!kCompact && job.from_col_stride == 1) {
+      done_cols = job.cols & -8;
+      ARMLET_ROLLED for (Index row = 0; row < rows; row += Unit, to += job.to_row_stride) {
+        ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {
+          copy_unit(from + row * job.from_row_stride + col, job.from_row_stride, to + col * job.to_col_stride,
+                    job.to_col_stride);
+        }
+      }
+    }
+    ARMLET_ROLLED for (Index col = rows < job.rows ? 0 : done_cols; col < job.cols; ++col) {
+      copy_elements(job, col < done_cols ? rows : 0, col);
+    }
+  }
+};
+
+// Widens a panel of units to a panel of floats. Both are dense, and a multiple of four columns wide.
+template <class Ops>
+struct Unpack {
+  template <int Step = 0>
+  static ARMLET_INLINE void widen_unit(const typename Ops::B* from, float* to, Index stride, Index rows) {
+    store(to + Step * stride, Ops::template load_b<Step>(from));
+    if constexpr (Step + 1 < Ops::kUnit) {
+      if (Step + 1 < rows) widen_unit<Step + 1>(from, to, stride, rows);
+    }
+  }
+  static ARMLET_KERNEL void run(const CopyJob& job) {
+    const auto* from = static_cast<const typename Ops::B*>(job.from);
+    const Index rows = job.rows, cols = job.cols;
+    for (Index row = 0; row < rows; row += Ops::kUnit) {
+      float* to = static_cast<float*>(job.to) + row * cols;
+      for (Index col = 0; col < cols; col += 4, from += 4 * Ops::kUnit) widen_unit(from, to + col, cols, rows - row);
+    }
+  }
+};

@@ -1,0 +1,79 @@
+// The 16-bit formats of NEON. Part of neon.hpp.
+
+// Instructions in the shape of FCVTL and FCVTN move between a vector of floats and either half of another vector.
+// The Opcode is that for the lower half.
+#if defined(__aarch64__)
+#define ARMLET_WIDEN(source) ARMLET_OP2("%c2+(%c3<<30)", "%0", "%1")
+#define ARMLET_NARROW(target) ARMLET_OP2("%c2+(%c3<<30)", "%0", "%1")
+#else
+#define ARMLET_WIDEN(source) ARMLET_OP2("%c2+%c3", "%e0", source)
+#define ARMLET_NARROW(target) ARMLET_OP2("%c2+(%c3<<12)", target, "%e1")
+#endif
+
+template <uint32_t Opcode>
+struct Widens {
+  static ARMLET_INLINE f32x4 widen(u16x4 four) {
+    f32x4 wide;
+    asm volatile(ARMLET_WIDEN("%P1") : "=w"(wide) : "w"(four), "n"(Opcode), "n"(0));
+    return wide;
+  }
+  template <int Upper>
+  static ARMLET_INLINE f32x4 widen(u16x8 full) {
+    f32x4 wide;
+    asm volatile(ARMLET_WIDEN("%e1") : "=w"(wide) : "w"(full), "n"(Opcode), "n"(Upper));
+    return wide;
+  }
+};
+
+template <uint32_t Opcode>
+struct Narrows {
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) {
+    u16x4 four;
+    asm volatile(ARMLET_NARROW("%P0") : "=w"(four) : "w"(wide), "n"(Opcode), "n"(0));
+    return four;
+  }
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    u16x8 full;
+    asm volatile(ARMLET_NARROW("%e0") : "=w"(full) : "w"(lower), "n"(Opcode), "n"(0));
+    asm volatile(ARMLET_NARROW("%e0") : "+w"(full) : "w"(upper), "n"(Opcode), "n"(1));
+    return full;
+  }
+};
+#undef ARMLET_WIDEN
+#undef ARMLET_NARROW
+
+// FCVTL and FCVTN: baseline on AArch64, and part of VFPv4 on ARMv7.
+struct HalfFormat : Widens<opcode(0x0e217800, 0xf3b60700)>, Narrows<opcode(0x0e216800, 0xf3b60600)> {
+  using T = Half;
+};
+
+// SHLL widens. Narrowing is for the results of arithmetic, whose NaNs are quiet. Rounding can only spoil such a NaN by
+// carrying out of a full payload, which the guard undoes.
+template <bool Guarded>
+struct RoundedBFloatFormat : Widens<opcode(0x2e613800, 0xf3b60300)> {
+  using T = BFloat16;
+
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    const IntegerBFloatFormat::Cut cut(lower, upper);
+    u16x8 result;
+    if constexpr (Guarded) {
+      asm(ARMLET_BY_ARCH("sqsub %0.8h, %1.8h, %2.8h", "vqsub.s16 %q0, %q1, %q2")
+          : "=w"(result)
+          : "w"(cut.kept), "w"(cut.rounds_up()));
+      return result > cut.kept ? result : cut.kept;
+    }
+    // Its top bit is set beyond the midpoint, and on it where the kept bits are odd.
+    asm(ARMLET_BY_ARCH("uqsub %0.8h, %1.8h, %2.8h", "vqsub.u16 %q0, %q1, %q2")
+        : "=w"(result)
+        : "w"(cut.dropped), "w"(~cut.kept & 1));
+    u16x8 rounded = cut.kept;
+    asm(ARMLET_BY_ARCH("usra %0.8h, %1.8h, 15", "vsra.u16 %q0, %q1, #15") : "+w"(rounded) : "w"(result));
+    return rounded;
+  }
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
+};
+using BFloatFormat = RoundedBFloatFormat<true>;
+template <>
+struct WithoutPayloads<BFloatFormat> {
+  using Format = RoundedBFloatFormat<false>;
+};
