@@ -42,7 +42,7 @@ struct TileJob {
   const void* a;  // rows that are contiguous in K
   void* c;
   Index a_stride, c_row_stride;
-  Index c_col_stride;  // one element, unless the tile is one vector wide
+  Index c_col_stride;  // one element, unless the tile takes dot products
   Index rows, depth;
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;

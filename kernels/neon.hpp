@@ -99,6 +99,7 @@ struct Isa {
   using FloatSizes = Sizes<123456, 123456, 12346, 123456>;
   using WideningSizes = Sizes<14, 0, 0, 12345>;
   using DotSizes = Sizes<123>;
+  using FloatDotSizes = Sizes<123, 123>;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
     ARMLET_UPDATE(sum, "fmla %0.4s, %1.4s, %2.4s", "w"(a), "w"(b));
@@ -124,6 +125,7 @@ struct Isa {
   using FloatSizes = Sizes<123456, 123456>;
   using WideningSizes = Sizes<14, 12345>;
   using DotSizes = Sizes<123>;
+  using FloatDotSizes = DotSizes;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
     ARMLET_UPDATE(sum, "vmla.f32 %q0, %q1, %q2", "w"(a), "w"(b));

@@ -20,9 +20,9 @@ ARMLET_INLINE void add_to(float* totals, f32x4 vector) { store(totals, add(load<
 
 // The running moments of a strip's lanes.
 struct StripMoments {
-  StripVectors sums, squares;
+  StripVectors sums{}, squares{};
 
-  ARMLET_INLINE StripMoments() : sums{}, squares{} {}
+  ARMLET_INLINE StripMoments() {}  // NOLINT(modernize-use-equals-default): an implicit one would not be inlined
 
   // Folds the lanes of each channel together, and adds them to that channel's totals.
   template <Index Vectors = kStripVectors>

@@ -73,6 +73,7 @@ struct Isa {
 
   using FloatSizes = Sizes<1, 14>;
   using DotSizes = Sizes<1>;
+  using FloatDotSizes = DotSizes;
   using WideningSizes = FloatSizes;
 
   static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) { sum = rounded(sum + a * b); }

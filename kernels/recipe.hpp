@@ -14,7 +14,7 @@ struct WideningRecipe {
         kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
     GemmKernels kernels{};
     kernels.set_from(kFloatByFloat, kFloats, kFloats,
-                     kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::DotSizes>);
+                     kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::FloatDotSizes>);
     kernels.copies[kCopyFloats] = kernels.copies[kCopyT] = kernels.copies[kPack] =
         convert_matrix<FloatFormat, FloatFormat>;
     kernels.copies[kWiden] = kernels.copies[kUnpack] = convert_matrix<Reader, FloatFormat>;

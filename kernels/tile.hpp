@@ -58,9 +58,11 @@ struct TileKernel {
   static ARMLET_INLINE void point_at(Loop& tile, const TileJob& job, const typename Ops::A*& a,
                                      const typename Ops::B* b) {
     ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a, a = opaque(add_bytes(a, job.a_stride));
-    // A dot tile that lacks columns repeats its last one.
-    ARMLET_UNROLLED_FOR (s, Loop::kStreams)
-      tile.b_at[s] = b = opaque(add_bytes(b, -Index{all_of(s > 0, s < job.cols)} & job.b_stride));
+    // A dot tile that lacks columns moves its second vector back, or repeats the last column of its only one.
+    ARMLET_UNROLLED_FOR (s, Loop::kStreams) {
+      const Index columns = s == kCols ? job.cols - 2 * kCols + 1 : Index{s > 0 && (Vectors > 1 || s < job.cols)};
+      tile.b_at[s] = b = opaque(add_bytes(b, columns * job.b_stride));
+    }
     tile.b_stride = job.b_stride, tile.b_last = Store::last_col(job) * Ops::kUnit * kBytes<typename Ops::B>;
   }
 

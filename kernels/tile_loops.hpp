@@ -22,10 +22,10 @@ struct TileState {
   const B* b_at[size_t{kStreams}];
   Index b_stride, b_last;  // in bytes; b_last is the offset of the last vector
 
-  // With `reloads`, each row of sums has loads of its own; without, the first is copied.
+  // With `reloads`, every other row has loads of its own, which shares the work between load ports and vector pipes.
   ARMLET_INLINE void start(Starts& starts, bool reloads = true) {
     ARMLET_UNROLLED_FOR (r, kHeight) {
-      if (r == 0 || reloads) reloaded(starts);
+      if (r == 0 || (reloads && r % 2 == 0)) reloaded(starts);
       ARMLET_UNROLLED_FOR (s, kWidth) sums[r][s] = starts[s];
     }
   }
@@ -135,7 +135,7 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
       if (Masked) a[row][0] = keep_last<typename Ops::A>(a[row][0], rest);
       hold_all(a[row]), a_at[row] += Chunks * kChunk;
     }
-    constexpr Index kTogether = kVectorRegisters >= (kWidth + Chunks) * Rows + kWidth * Chunks + 2 ? kWidth : 1;
+    constexpr Index kTogether = kVectorRegisters > (kWidth + Chunks) * Rows + 4 * Chunks ? 4 : 1;
     ARMLET_UNROLLED_FOR (group, kWidth / kTogether) {
       typename State::BVector b[size_t{kTogether * Chunks}];
       ARMLET_UNROLLED_FOR (i, kTogether * Chunks) {
@@ -157,7 +157,8 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
   ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& starts, Index depth) {
     this->start(starts);
     // Several chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
-    constexpr Index kPair = kVectorRegisters / 16, kChunks = Rows == 1 ? 4 : 2;
+    constexpr Index kPair = kVectorRegisters >= (kWidth + 2) * Rows + 4 ? 2 : 1,
+                    kChunks = Rows == 1 || Vectors > 1 ? 4 : 2;
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks / kPair) multiply_chunks<kPair>();
       ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row]);

@@ -43,6 +43,15 @@ struct TileStore {
     }
   }
 
+  template <class Format>
+  static ARMLET_INLINE void store_rows(const Results& results, typename Format::T* c, Index stride, Index last) {
+    ARMLET_UNROLLED_FOR (r, Rows) {
+      if (r > 0) c = opaque(add_bytes(c, stride));
+      store_row<Format, 0, Vectors - 1>(c, results, r);
+      store_row<Format, Vectors - 1, 1>(c + last, results, r);
+    }
+  }
+
   // Narrowing a pair of rows first leaves half as many vectors to take apart.
   template <class Format>
   static ARMLET_INLINE void store_row_pairs(const Results& results, typename Format::T* c, Index stride) {
@@ -62,13 +71,14 @@ struct TileStore {
   // Columns that are few, or apart, go one by one through the integer side.
   template <class Format>
   static ARMLET_INLINE void store_columns(const Results& results, const TileJob& job, typename Format::T* c) {
-    typename Format::T staged[size_t{Rows * kCols}];
-    ARMLET_UNROLLED_FOR (r, Rows) store_row<Format, 0, 1>(staged + r * kCols, results, r);
+    constexpr Index kStride = Vectors * kCols;
+    typename Format::T staged[size_t{Rows * kStride}];
+    store_rows<Format>(results, staged, kStride * kBytes<typename Format::T>, last_col(job));
     const Index row_stride = job.c_row_stride, col_stride = job.c_col_stride;
     const auto* from = reloaded(staged) + 0;
     ARMLET_ROLLED for (const auto* end = from + job.cols; from != end; ++from, c = add_bytes(c, col_stride)) {
       std::conditional_t<sizeof *c == 4, uint32_t, uint16_t> column[size_t{Rows}];
-      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kCols, sizeof *c);
+      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kStride, sizeof *c);
       ARMLET_UNROLLED_FOR (r, Rows)
         __builtin_memcpy(reinterpret_cast<char*>(c) + r * row_stride, column + r, sizeof *c);
     }
@@ -77,17 +87,14 @@ struct TileStore {
   template <class Format>
   static ARMLET_INLINE void store_tile(const Results& results, const TileJob& job, void* corner) {
     auto* c = static_cast<typename Format::T*>(corner);
-    const Index stride = job.c_row_stride, last = last_col(job);
-    if (Vectors == 1 && !all_of(job.cols == kCols, job.c_col_stride == kBytes<typename Format::T>))
-      return store_columns<Format>(results, job, c);
+    if constexpr (Vectors == 1 || Ops::kDots) {
+      if (!all_of(job.cols >= kCols, job.c_col_stride == kBytes<typename Format::T>))
+        return store_columns<Format>(results, job, c);
+    }
     if constexpr (Ops::kRowsPerA == 2 && sizeof *c == 2 && Vectors % 2 == 0) {
-      if (ARMLET_LIKELY(job.cols == Vectors * kCols)) return store_row_pairs<Format>(results, c, stride);
+      if (ARMLET_LIKELY(job.cols == Vectors * kCols)) return store_row_pairs<Format>(results, c, job.c_row_stride);
     }
-    ARMLET_UNROLLED_FOR (r, Rows) {
-      if (r > 0) c = opaque(add_bytes(c, stride));
-      store_row<Format, 0, Vectors - 1>(c, results, r);
-      store_row<Format, Vectors - 1, 1>(c + last, results, r);
-    }
+    store_rows<Format>(results, c, job.c_row_stride, last_col(job));
   }
 
   static ARMLET_INLINE void store_results(const Results& results, const TileJob& job, void* c) {
