@@ -151,6 +151,20 @@ TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
   EXPECT_GT(most, 0U);
 }
 
+TEST_P(Memory, ScratchSizeBoundsATallColumnWhoseSumsComeInParts) {
+  constexpr size_t kRows = size_t{1} << 20, kDepth = 5000;
+  static const Reservation memory(8 * kRows);
+  const auto start_none = [](void* /*state*/, void (* /*task*/)(void*, size_t), void* /*argument*/, size_t) {};
+  Context cold{{start_none, nullptr, 2}};
+  GemmOptions options;
+  options.variant = variant;
+  const View a{type, memory.data(), kRows, kDepth, 0, 0}, b{type, memory.data(), kDepth, 1, 0, 0};
+  const View c{type, memory.data() + 4 * kRows, kRows, 1, 1, 1};
+  const size_t bytes = bytes_asked_for([&] { return gemm(cold, a, b, c, options); });
+  EXPECT_GT(bytes, 0U);
+  EXPECT_LE(bytes, scratch_size(2));
+}
+
 TEST_P(Memory, AFailedAllocationWritesNothingAndCanBeRetried) {
   Product product = hungry_product(GetParam());
   const Normalisation norm = hungry_norm(GetParam());
