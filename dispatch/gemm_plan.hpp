@@ -135,6 +135,9 @@ ARMLET_FORCE_INLINE Index line_bytes(const GemmPlan& plan, Type type) {
   return align_up(plan.depth, kDepthMultiple) * bytes_of(type);
 }
 
+// The last block of b takes in a remainder that is narrower than a vector, and its edge panel is padded to one.
+ARMLET_FORCE_INLINE Index spare_cols(const GemmPlan& plan) { return 2 * plan.panels.vector_cols; }
+
 inline void choose_blocks(GemmPlan& plan, Index workers) {
   const Index rows = plan.tiles->rows, cols = plan.panels.cols;
   const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
@@ -151,7 +154,7 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
   if (plan.keeps_a) plan.task_rows = fit(plan.m, a_line, kMaxKeptBytes, rows);
   if (ARMLET_UNLIKELY(plan.depth < plan.k)) {
     constexpr Index kSquareCols = 256;  // a task near to square repeats the least copying
-    plan.task_rows = fit(plan.task_rows, 4 * smaller(plan.n, kSquareCols), kMaxPartialBytes, rows);
+    plan.task_rows = fit(plan.task_rows, 4 * (smaller(plan.n, kSquareCols) + spare_cols(plan)), kMaxPartialBytes, rows);
     plan.task_cols = fit(plan.n, 4 * plan.task_rows, kMaxPartialBytes, cols);
   }
   if (ARMLET_UNLIKELY(workers > 1)) split_tasks(plan, workers);
@@ -164,14 +167,12 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
 
 ARMLET_FORCE_INLINE void lay_out_scratch(GemmPlan& plan) {
   const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
-  // The last block takes in a remainder that is narrower than a vector.
-  const Index spare_cols = 2 * plan.panels.vector_cols;
-  plan.staged_stride = plan.block_cols == plan.n ? plan.n : plan.block_cols + spare_cols / 2;
-  plan.partial_stride = plan.task_cols + spare_cols;
+  plan.staged_stride = plan.block_cols == plan.n ? plan.n : plan.block_cols + plan.panels.vector_cols;
+  plan.partial_stride = plan.task_cols + spare_cols(plan);
   const Index staged_bytes = plan.chunk_rows * plan.staged_stride * 4;
   ScratchLayout scratch;
   plan.a_buffer = scratch.add_if(plan.prepare_a, ((plan.keeps_a ? plan.task_rows : plan.chunk_rows) + 3) * a_line);
-  plan.b_buffer = scratch.add_if(plan.prepare_b, (plan.block_cols + spare_cols) * b_line);
+  plan.b_buffer = scratch.add_if(plan.prepare_b, (plan.block_cols + spare_cols(plan)) * b_line);
   plan.staged_buffer = scratch.add_if(plan.stages, staged_bytes);
   plan.sums_buffer = scratch.add_if(all_of(plan.finishes, plan.tiles->sums != Type::f32), staged_bytes);
   plan.c_buffer = scratch.add_if(all_of(plan.finishes, !is_float_rows(plan.c)), staged_bytes);

@@ -6,7 +6,7 @@
 ARMLET_BEGIN_DETAIL
 
 // No plan needs more for one worker, whatever the problem.
-inline constexpr Index kMaxWorkerScratch = Index{9} << 17;
+inline constexpr Index kMaxWorkerScratch = 1 << 20;
 // Waking a thread takes about as long as this many multiply-adds.
 inline constexpr int64_t kMinWorkerCost = 1 << 18;
 // Many small tasks let fast cores take more of them than slow cores.

@@ -72,7 +72,10 @@ struct TileKernel {
       tile.multiply(job, starts, smaller(depth, kHalfInterval));
       if (ARMLET_UNLIKELY(depth != job.depth)) {
         ARMLET_UNROLLED_FOR (r, kHeight) {
-          ARMLET_UNROLLED_FOR (v, kWidth) tile.sums[r][v] = add(Result{tile.sums[r][v]}, Result{totals[r][v]}).bits;
+          Starts earlier;
+          ARMLET_UNROLLED_FOR (v, kWidth) earlier[v] = totals[r][v];
+          hold_all(earlier);
+          ARMLET_UNROLLED_FOR (v, kWidth) tile.sums[r][v] = add(Result{tile.sums[r][v]}, Result{earlier[v]}).bits;
         }
       }
       if (ARMLET_LIKELY(depth <= kHalfInterval)) return;
