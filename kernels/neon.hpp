@@ -46,12 +46,13 @@ ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
 }
 
 // The first lane, and zeros. GCC would clear the register first and then insert.
+// Volatile, or GCC moves the load above the test that says the element exists.
 template <class V, class T>
 ARMLET_INLINE V load_one(const T* from) {
   V vector{lane_of(from)};
 #if defined(__aarch64__)
-  if constexpr (sizeof(T) == 4) asm("ldr %s0, %1" : "=w"(vector) : "m"(*from));
-  if constexpr (sizeof(T) == 2) asm("ldr %h0, %1" : "=w"(vector) : "m"(*from));
+  if constexpr (sizeof(T) == 4) asm volatile("ldr %s0, %1" : "=w"(vector) : "m"(*from));
+  if constexpr (sizeof(T) == 2) asm volatile("ldr %h0, %1" : "=w"(vector) : "m"(*from));
 #endif
   return vector;
 }
