@@ -161,7 +161,8 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
   plan.block_cols = smaller(plan.block_cols, plan.task_cols);
 
   const bool near_b = int64_t{plan.block_cols} * b_line <= near && !(plan.prepare_a && !plan.keeps_a);
-  plan.chunk_rows = fit(smaller(plan.task_rows, kMaxChunkRows), near_b ? 0 : a_line, near, rows);
+  plan.chunk_rows = smaller(plan.task_rows, kMaxChunkRows);
+  if (!near_b) plan.chunk_rows = fit(plan.chunk_rows, a_line, near, rows);
   if (plan.stages) plan.chunk_rows = fit(plan.chunk_rows, plan.block_cols * 4, kStagedBytes, rows);
 }
 

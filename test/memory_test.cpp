@@ -152,7 +152,8 @@ TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
 }
 
 TEST_P(Memory, ScratchSizeBoundsATallColumnWhoseSumsComeInParts) {
-  constexpr size_t kRows = size_t{1} << 20, kDepth = 5000;
+  constexpr size_t kDepth = 5000;
+  constexpr size_t kRows = std::min<size_t>(1 << 20, PTRDIFF_MAX / (4 * kDepth));  // a larger `a` is refused
   static const Reservation memory(8 * kRows);
   const auto start_none = [](void* /*state*/, void (* /*task*/)(void*, size_t), void* /*argument*/, size_t) {};
   Context cold{{start_none, nullptr, 2}};
