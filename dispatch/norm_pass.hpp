@@ -7,7 +7,9 @@ ARMLET_BEGIN_DETAIL
 
 // Too short to repay a call to memset. `count` is rounded up to eight.
 inline void zero_floats(float* values, Index count) {
-  for (; count > 0; count -= 8, values = opaque(values + 8)) __builtin_memset(values, 0, 32);
+  for (; count > 0; count = opaque(count - 8), values += 8) {
+    reinterpret_cast<unaligned_f32x4*>(values)[0] = reinterpret_cast<unaligned_f32x4*>(values)[1] = f32x4{};
+  }
 }
 
 struct NormPass {
@@ -26,14 +28,15 @@ struct NormPass {
 
     SweepJob job;
     job.clamp = plan.clamp, job.has_gain = has_gain;
-    const auto sweep = [&](Index element, Index lane) {
+    const auto sweep = [&](SweepKind with, Index element, Index lane) {
       const Index bytes = (first * plan.block + element) * bytes_of(plan.type);
       const Coefficients& all = arrays.coefficients;
       job.measured = plan.x + plan.offset_of(measured) + bytes;
       job.x = plan.x + plan.offset_of(written) + bytes, job.y = plan.y + plan.offset_of(written) + bytes;
       job.moments = {moments.sums + lane, moments.squares + lane};
       job.coefficients = {all.shift + lane, all.gain + lane, all.scale + lane, all.offset + lane};
-      plan.kernels->sweeps[kind][in_order](job);
+      job.in_order = in_order && job.rows > 0;
+      plan.kernels->sweeps[with](job);
     };
     plan.interleaved ? sweep_side_by_side(job, pixels, sweep) : sweep_planes(job, pixels * plan.block, sweep);
   }
@@ -41,13 +44,25 @@ struct NormPass {
   // Each block of channels is one strip, whose rows follow one another in memory.
   template <class Run>
   void sweep_planes(SweepJob& job, Index elements, const Run& sweep) const {
-    job.strips = divide_by_power(written.count + plan.block - 1, plan.block);
-    job.strip_stride = plan.spatial * plan.block, job.row_stride = kStripLanes, job.period = plan.block;
-    for (Index element = 0; element < elements; element += kMaxSweepRows * kStripLanes) {
-      const Index count = smaller(elements - element, kMaxSweepRows * kStripLanes);
-      job.rows = count / kStripLanes, job.tail_lanes = count % kStripLanes, job.tail_rows = job.tail_lanes > 0;
-      sweep(element, 0);
-    }
+    const Index blocks = divide_by_power(written.count + plan.block - 1, plan.block);
+    const bool shifted = kind == kMeasureShifted || kind == kWriteShifted;
+    const bool skips_padding =
+        blocks * plan.block - written.count >= 4 && plan.kernels->sweeps[kMeasureLower] && !shifted;
+    const Index last = blocks - 1;
+    job.strip_stride = plan.spatial * plan.block, job.row_stride = kStripLanes;
+    const auto sweep_blocks = [&](SweepKind with, Index first, Index count, Index halvings) {
+      job.strips = count, job.period = plan.block >> halvings;
+      for (Index element = 0; element < elements; element += kMaxSweepRows * kStripLanes) {
+        const Index lanes = smaller(elements - element, kMaxSweepRows * kStripLanes) >> halvings;
+        job.rows = lanes / kStripLanes, job.tail = {lanes % kStripLanes, kTailPeriod, kTailPeriod};
+        sweep(with, first * job.strip_stride + element, first * plan.block);
+      }
+    };
+    if (ARMLET_LIKELY(!skips_padding)) return sweep_blocks(kind, 0, blocks, 0);
+    if (last > 0) sweep_blocks(kind, 0, last, 0);
+    if (kind == kWriteHalves || kind == kWriteHalvesAndMeasure) sweep_blocks(kWriteHalves, last, 1, 0);
+    if (kind == kWrite || kind == kWriteAndMeasure) sweep_blocks(kWriteLower, last, 1, 1);
+    if (measures()) sweep_blocks(kMeasureLower, last, 1, 1);
   }
 
   // A row of a few pixels holds whole strips and then narrow ones. The pixels that are left over make a shorter row.
@@ -57,12 +72,13 @@ struct NormPass {
     for (Index pixel = 0; pixel < pixels;) {
       const Index across = smaller(plan.row_pixels, pixels - pixel), width = across * written.count;
       const Index rows = smaller(larger(1, divide_by_power(pixels - pixel, plan.row_pixels)), plan.sweep_rows);
-      job.strips = width / kStripLanes, job.period = kStripLanes, job.rows = rows, job.tail_rows = job.tail_lanes = 0;
-      if (job.strips > 0) sweep(pixel * plan.block, 0);
-      job.strips = 1, job.period = kTailPeriod, job.rows = 0, job.tail_rows = rows;
+      job.strips = width / kStripLanes, job.period = kStripLanes, job.rows = rows, job.tail = {};
+      if (job.strips > 0) sweep(kind, pixel * plan.block, 0);
+      job.strips = 1, job.period = kTailPeriod, job.rows = 0;
       for (Index lane = width & -kStripLanes; lane < width; lane += kTailPeriod) {
-        job.tail_lanes = smaller(width - lane, kTailPeriod);
-        sweep(pixel * plan.block + lane, lane);
+        const Index lanes = smaller(width - lane, kTailPeriod);
+        job.tail = {rows * lanes, lanes, job.row_stride};
+        sweep(kind, pixel * plan.block + lane, lane);
       }
       pixel += rows * across;
     }

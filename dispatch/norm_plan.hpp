@@ -51,15 +51,14 @@ struct NormPlan {
     return {image, first, smaller(unit_channels, channels - first)};
   }
   [[nodiscard]] Channels unit_at(Index index) const {
-    return unit_from(index / units_per_image, index % units_per_image * unit_channels);
+    const Index image = divide(index, units_per_image);
+    return unit_from(image, (index - image * units_per_image) * unit_channels);
   }
   [[nodiscard]] Channels unit_after(const Channels& unit) const {
     return unit.first + unit.count == channels ? unit_from(unit.image + 1, 0)
                                                : unit_from(unit.image, unit.first + unit.count);
   }
-  [[nodiscard]] Index groups_in(const Channels& unit) const {
-    return group_size == 1 ? unit.count : unit.count / group_size;
-  }
+  [[nodiscard]] Index groups_in(const Channels& unit) const { return divide(unit.count, group_size); }
 
   // In bytes, for channels that start a block.
   [[nodiscard]] Index offset_of(const Channels& slice) const {
@@ -81,8 +80,8 @@ inline void plan_units(NormPlan& plan) {
   // The unit that is being measured shares the L1 cache with the two before it.
   const Index unit_bytes = plan.device.l1_bytes() * 3 / 8;
   const Index most = smaller(plan.interleaved ? kMaxSliceChannels : unit_bytes / channel_bytes, kMaxSliceChannels);
-  plan.unit_channels = even_blocks(plan.channels, larger(1, most / least) * least, least);
-  plan.units_per_image = divide_up(plan.channels, plan.unit_channels);
+  plan.unit_channels = even_blocks(plan.channels, larger(1, divide(most, least)) * least, least);
+  plan.units_per_image = divide(plan.channels - 1, plan.unit_channels) + 1;
   plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
                   (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
 

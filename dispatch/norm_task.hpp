@@ -30,7 +30,7 @@ struct NormTask {
     }
   }
 
-  [[nodiscard]] bool has_plain_sums() const { return plan.kernels->sweeps[kMeasure][0] != nullptr; }
+  [[nodiscard]] bool has_plain_sums() const { return plan.kernels->sweeps[kMeasure] != nullptr; }
 
   void run(const NormPass& pass) const {
     if (workers > 1) return Tasks::run(*executor, plan.device, workers, plan.parts, NormPass::claim_parts, &pass);

@@ -17,6 +17,11 @@ inline size_t scratch_size(size_t threads) {
   return (threads == 0 ? 1 : threads < kMaxWorkers ? threads : kMaxWorkers) * kMaxWorkerScratch + kCacheLine;
 }
 
+// ARMv7 divides by a library call, which the usual cases can skip.
+ARMLET_FORCE_INLINE Index divide(Index a, Index b) {
+  if (ARMLET_BIT(__arm__) && (a < b || opaque(b) == 1)) return a < b ? 0 : a;
+  return a / b;
+}
 inline Index divide_by_power(Index a, Index power_of_two) {
   return a >> __builtin_ctz(static_cast<unsigned>(power_of_two));
 }

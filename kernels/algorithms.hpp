@@ -3,7 +3,7 @@
 // These files have no include guards: portable.hpp and neon.hpp each include them inside a namespace. One copy of a
 // template cannot serve both, because on ARMv7 the NEON kernels carry a target attribute that the others must not.
 // The includer first defines ARMLET_TARGET, ARMLET_UNROLL and kCompact; arithmetic on f32x4 (add, subtract, multiply,
-// minimum, maximum, add_pairs, inverse_sqrt); and load_one, hold and prefetch.
+// minimum, maximum, add_pairs, inverse_sqrt); and load_lowest, hold and prefetch.
 
 // clang-format off
 #include "lanes.hpp"

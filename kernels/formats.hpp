@@ -10,6 +10,7 @@ struct FloatFormat {
     return full;
   }
   static ARMLET_INLINE f32x4 narrow(f32x4 four) { return four; }
+  static ARMLET_INLINE f32x4 narrow_into(f32x4 /*full*/, f32x4 four) { return four; }
 };
 
 // For cores without a vector conversion: the fp16 library, lane by lane.
@@ -57,10 +58,11 @@ struct IntegerBFloatFormat {
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
 };
 
-// A format may have a cheaper one, for values whose NaNs have no payload in the bits that narrowing drops.
-template <class Usual>
-struct WithoutPayloads {
-  using Format = Usual;
+// Cheaper forms that a format may have for the norm.
+template <class Format>
+struct Shortcuts {
+  using WithoutPayloads = Format;  // for values whose NaNs have no payload in the bits that narrowing drops
+  using LowerHalf = void;          // for blocks of eight whose upper half is padding
 };
 
 template <class Format>

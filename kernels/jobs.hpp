@@ -143,17 +143,23 @@ struct Coefficients {
   float *shift, *gain, *scale, *offset;
 };
 
+// Short rows that follow the whole ones. Each has so many lanes, at most kTailPeriod, until the elements run out.
+struct Tail {
+  Index elements, lanes, stride;
+};
+
 // Adds the moments of `measured`, writes the normalised `x` to `y`, or does both at once.
 struct SweepJob {
   const void *measured, *x;
   void* y;
   Index strips, strip_stride;
   Index rows, row_stride;
-  Index tail_rows, tail_lanes;  // shorter rows that follow the whole ones
-  Index period;                 // channels in a strip: 1, 4, 8 or kStripLanes
-  Moments moments;              // these arrays hold `period` values for each strip
+  Tail tail;
+  Index period;     // channels in a strip: 1, 4, 8 or kStripLanes
+  Moments moments;  // these arrays hold `period` values for each strip
   Coefficients coefficients;
   bool has_gain;
+  bool in_order;  // only if there are whole rows
   Clamp clamp;
 };
 using Sweep = void (*)(const SweepJob&);
@@ -178,25 +184,26 @@ struct ScalingJob {
 inline constexpr float kMaxSquaredMeanInVariances = 16;
 
 // Those that measure come first. A compact variant has only the shifted ones, and few have those that write in halves.
+// The lower ones, which only Half has, take a block of eight whose upper half is padding as four elements of 4 bytes.
 enum SweepKind {
   kMeasure,
   kMeasureShifted,
+  kMeasureLower,
   kWriteAndMeasure,
   kWriteHalvesAndMeasure,
   kWrite,
   kWriteHalves,
   kWriteShifted,
+  kWriteLower,
   kSweepKinds
 };
 struct NormKernels {
-  Sweep sweeps[kSweepKinds][2];                             // for out-of-order and for in-order cores
+  Sweep sweeps[kSweepKinds];
   void (*add_rows)(float* matrix, Index rows, Index cols);  // into the first row
   bool (*statistics)(const StatisticsJob&);                 // whether the moments can be trusted
   void (*scaling)(const ScalingJob&);
   // Null, or says whether writing in halves would keep the error bound, and if so converts the arrays for that.
   bool (*narrow_scaling)(float* scale, float* offset, Index channels);
-
-  constexpr void set(SweepKind kind, Sweep sweep) { sweeps[kind][0] = sweeps[kind][1] = sweep; }
 };
 
 struct ConvertKernels {

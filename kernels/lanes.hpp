@@ -26,9 +26,12 @@ ARMLET_INLINE void hold_all(V (&vectors)[Count]) {
 
 // An AArch32 vector load or store cannot add an offset, but it can step its pointer.
 template <class T>
+ARMLET_INLINE T* opaque_on_aarch32(T* pointer) {
+  return ARMLET_BIT(__arm__) ? opaque(pointer) : pointer;
+}
+template <class T>
 ARMLET_INLINE void step_over_piece(T*& pointer) {
-  pointer += 16 / sizeof(T);
-  if (ARMLET_BIT(__arm__)) pointer = opaque(pointer);
+  pointer = opaque_on_aarch32(pointer + 16 / sizeof(T));
 }
 
 // These two leave the pointer after the pieces.
@@ -45,25 +48,6 @@ ARMLET_INLINE void load_pieces(const T*& from, Full<T> (&pieces)[Count]) {
 template <class T, size_t Count>
 ARMLET_INLINE void store_pieces(T*& to, const Full<T> (&pieces)[Count]) {
   ARMLET_UNROLLED_FOR (p, Index{Count}) store(to, pieces[p]), step_over_piece(to);
-}
-
-// Loads the first `count` lanes, at least one, and zeroes the rest.
-template <class V, class T>
-ARMLET_INLINE V load_first(const T* from, Index count) {
-  if (ARMLET_LIKELY((count >= kLanes<V, T>))) return load<V>(from);
-  V vector = load_one<V>(from);
-  ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 2)) {
-    if (lane + 1 < count) vector[lane + 1] = lane_of(from + lane + 1);
-  }
-  return vector;
-}
-
-template <class V, class T>
-ARMLET_INLINE void store_first(T* to, V vector, Index count) {
-  if (count >= kLanes<V, T>) return store(to, vector);
-  ARMLET_UNROLLED_FOR (lane, (kLanes<V, T> - 1)) {
-    if (lane == 0 || lane < count) set_element(to + lane, vector[lane]);
-  }
 }
 
 template <class T, class V>
@@ -123,6 +107,43 @@ ARMLET_INLINE u16x4 half_of(u16x8 vector) {
 }
 ARMLET_INLINE u16x8 join(u16x4 lower, u16x4 upper) {
   return as<u16x8>(u64x2{as<uint64_t>(lower), as<uint64_t>(upper)});
+}
+
+// Loads the first `count` lanes, at least one, and zeroes the rest. It goes by the bits of their size, from the last.
+template <class V, class T>
+ARMLET_INLINE V load_first(const T* from, Index count) {
+  if (ARMLET_LIKELY((count >= kLanes<V, T>))) return load<V>(from);
+  const Index bytes = count * kBytes<T>;
+  u16x8 vector{};
+  if (sizeof(T) == 2 && (bytes & 2) != 0) vector = load_lowest<uint16_t>(from + count - 1);
+  if ((bytes & 4) != 0 || (sizeof(T) == 4 && sizeof(V) == 8)) {
+    const u16x8 word = load_lowest<uint32_t>(add_bytes(from, sizeof(V) == 8 ? 0 : bytes & 8));
+    vector = sizeof(T) == 4 ? word : zip<4, 0>(word, vector);
+  }
+  if constexpr (sizeof(V) == 8) {
+    return as<V>(half_of<0>(vector));
+  } else {
+    return as<V>((bytes & 8) != 0 ? zip<8, 0>(load_lowest<uint64_t>(from), vector) : vector);
+  }
+}
+
+template <class Word, class V>
+ARMLET_INLINE void store_lowest(char*& to, V vector) {
+  const Word word = vector[0];
+  __builtin_memcpy(to, &word, sizeof word), to += sizeof word;
+}
+
+template <class V, class T>
+ARMLET_INLINE void store_first(T* to, V vector, Index count) {
+  if (count >= kLanes<V, T>) return store(to, vector);
+  const Index bytes = count * kBytes<T>;
+  auto* next = reinterpret_cast<char*>(to);
+  u32x4 rest;
+  if constexpr (sizeof(V) == 8) rest = as<u32x4>(join(vector, vector));
+  if constexpr (sizeof(V) == 16) rest = as<u32x4>(vector);
+  if (sizeof(V) == 16 && (bytes & 8) != 0) store_lowest<uint64_t>(next, as<u64x2>(rest)), rest = zip<8, 1>(rest, rest);
+  if ((bytes & 4) != 0) store_lowest<uint32_t>(next, rest), rest = shuffle<1, 1, 1, 1>(rest, rest);
+  if (sizeof(T) == 2 && (bytes & 2) != 0) store_lowest<uint16_t>(next, as<u16x8>(rest));
 }
 
 template <class V, size_t Count>

@@ -45,14 +45,20 @@ ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
   return root;
 }
 
-// The first lane, and zeros. GCC would clear the register first and then insert.
-// Volatile, or GCC moves the load above the test that says the element exists.
-template <class V, class T>
-ARMLET_INLINE V load_one(const T* from) {
-  V vector{lane_of(from)};
+// A word, and zeros after it. GCC would clear the register first and then insert.
+// Volatile, or GCC moves the load above the test that says the word exists.
+template <class Word>
+ARMLET_INLINE u16x8 load_lowest(const void* from) {
+  const auto& bytes = *static_cast<const char(*)[sizeof(Word)]>(from);
+  u16x8 vector{};
 #if defined(__aarch64__)
-  if constexpr (sizeof(T) == 4) asm volatile("ldr %s0, %1" : "=w"(vector) : "m"(*from));
-  if constexpr (sizeof(T) == 2) asm volatile("ldr %h0, %1" : "=w"(vector) : "m"(*from));
+  if constexpr (sizeof(Word) == 2) asm volatile("ldr %h0, %1" : "=w"(vector) : "m"(bytes));
+  if constexpr (sizeof(Word) == 4) asm volatile("ldr %s0, %1" : "=w"(vector) : "m"(bytes));
+  if constexpr (sizeof(Word) == 8) asm volatile("ldr %d0, %1" : "=w"(vector) : "m"(bytes));
+#else
+  if constexpr (sizeof(Word) == 2) asm volatile("vld1.16 {%e0[0]}, [%1]" : "+w"(vector) : "r"(from), "m"(bytes));
+  if constexpr (sizeof(Word) == 4) asm volatile("vld1.32 {%e0[0]}, [%1]" : "+w"(vector) : "r"(from), "m"(bytes));
+  if constexpr (sizeof(Word) == 8) asm volatile("vld1.8 {%e0}, [%1]" : "+w"(vector) : "r"(from), "m"(bytes));
 #endif
   return vector;
 }

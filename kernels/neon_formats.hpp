@@ -32,11 +32,15 @@ struct Narrows {
     asm volatile(ARMLET_NARROW("%P0") : "=w"(four) : "w"(wide), "n"(Opcode), "n"(0));
     return four;
   }
+  template <int Upper = 0>
+  static ARMLET_INLINE u16x8 narrow_into(u16x8 full, f32x4 wide) {
+    asm volatile(ARMLET_NARROW("%e0") : "+w"(full) : "w"(wide), "n"(Opcode), "n"(Upper));
+    return full;
+  }
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
     u16x8 full;
     asm volatile(ARMLET_NARROW("%e0") : "=w"(full) : "w"(lower), "n"(Opcode), "n"(0));
-    asm volatile(ARMLET_NARROW("%e0") : "+w"(full) : "w"(upper), "n"(Opcode), "n"(1));
-    return full;
+    return narrow_into<1>(full, upper);
   }
 };
 #undef ARMLET_WIDEN
@@ -47,6 +51,16 @@ struct HalfFormat : Widens<opcode(0x0e217800, 0xf3b60700)>, Narrows<opcode(0x0e2
   using T = Half;
 };
 
+// It sees a block of eight halves as four elements of twice the size.
+struct LowerHalfFormat : HalfFormat {
+  using T = uint32_t;
+};
+template <>
+struct Shortcuts<HalfFormat> {
+  using WithoutPayloads = HalfFormat;
+  using LowerHalf = LowerHalfFormat;
+};
+
 // SHLL widens. Narrowing is for the results of arithmetic, whose NaNs are quiet. Rounding can only spoil such a NaN by
 // carrying out of a full payload, which the guard undoes.
 template <bool Guarded>
@@ -54,26 +68,32 @@ struct RoundedBFloatFormat : Widens<opcode(0x2e613800, 0xf3b60300)> {
   using T = BFloat16;
 
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
-    const IntegerBFloatFormat::Cut cut(lower, upper);
-    u16x8 result;
+    u16x8 kept, dropped, even, up;  // as asm, since GCC surrounds its own shuffles with copies
+#if defined(__aarch64__)
+    asm("uzp2 %0.8h, %3.8h, %4.8h\nuzp1 %1.8h, %3.8h, %4.8h\nbic %2.16b, %5.16b, %0.16b"
+        : "=&w"(kept), "=&w"(dropped), "=w"(even)
+        : "w"(lower), "w"(upper), "w"(u16x8{} + 1));
+#else
+    asm("vuzp.16 %q1, %q0\nvbic %q2, %q5, %q0"
+        : "=&w"(kept), "=&w"(dropped), "=w"(even)
+        : "1"(as<u16x8>(lower)), "0"(as<u16x8>(upper)), "w"(u16x8{} + 1));
+#endif
+    // The top bit of `up` is set beyond the midpoint, and on it where the kept bits are odd.
+    asm(ARMLET_BY_ARCH("uqsub %0.8h, %1.8h, %2.8h", "vqsub.u16 %q0, %q1, %q2") : "=w"(up) : "w"(dropped), "w"(even));
     if constexpr (Guarded) {
-      asm(ARMLET_BY_ARCH("sqsub %0.8h, %1.8h, %2.8h", "vqsub.s16 %q0, %q1, %q2")
-          : "=w"(result)
-          : "w"(cut.kept), "w"(cut.rounds_up()));
-      return result > cut.kept ? result : cut.kept;
+      u16x8 rounded;
+      asm(ARMLET_BY_ARCH("sqadd %0.8h, %1.8h, %2.8h", "vqadd.s16 %q0, %q1, %q2")
+          : "=w"(rounded)
+          : "w"(kept), "w"(up >> 15));
+      return rounded > kept ? rounded : kept;
     }
-    // Its top bit is set beyond the midpoint, and on it where the kept bits are odd.
-    asm(ARMLET_BY_ARCH("uqsub %0.8h, %1.8h, %2.8h", "vqsub.u16 %q0, %q1, %q2")
-        : "=w"(result)
-        : "w"(cut.dropped), "w"(~cut.kept & 1));
-    u16x8 rounded = cut.kept;
-    asm(ARMLET_BY_ARCH("usra %0.8h, %1.8h, 15", "vsra.u16 %q0, %q1, #15") : "+w"(rounded) : "w"(result));
-    return rounded;
+    asm(ARMLET_BY_ARCH("usra %0.8h, %1.8h, 15", "vsra.u16 %q0, %q1, #15") : "+w"(kept) : "w"(up));
+    return kept;
   }
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
 };
 using BFloatFormat = RoundedBFloatFormat<true>;
 template <>
-struct WithoutPayloads<BFloatFormat> {
-  using Format = RoundedBFloatFormat<false>;
+struct Shortcuts<BFloatFormat> : Shortcuts<void> {
+  using WithoutPayloads = RoundedBFloatFormat<false>;
 };

@@ -121,12 +121,12 @@ struct MeasureByFmlal : StripMoments {
   u16x8 ones = u16x8{} + 0x3C00;
 
   ARMLET_INLINE MeasureByFmlal(const SweepJob& /*job*/, Index /*at*/) {}
-  template <size_t Count>
-  ARMLET_INLINE void operator()(const u16x8 (&pieces)[Count], Index first, Index /*count*/) {
-    ARMLET_UNROLLED_FOR (p, Index{Count}) {
+  template <class Row>
+  ARMLET_INLINE void operator()(const Row& row, Index first, Index /*count*/) {
+    ARMLET_UNROLLED_FOR (p, Row::kCount) {
       const Index v = first + 2 * p;
-      fmlal<0>(sums[v], pieces[p], ones), fmlal<1>(sums[v + 1], pieces[p], ones);
-      fmlal<0>(squares[v], pieces[p], pieces[p]), fmlal<1>(squares[v + 1], pieces[p], pieces[p]);
+      fmlal<0>(sums[v], row.at[p], ones), fmlal<1>(sums[v + 1], row.at[p], ones);
+      fmlal<0>(squares[v], row.at[p], row.at[p]), fmlal<1>(squares[v + 1], row.at[p], row.at[p]);
     }
   }
 };
@@ -149,38 +149,45 @@ ARMLET_KERNEL inline bool narrow_scaling(float* scales, float* offsets, Index ch
   return true;
 }
 
+template <Index Distinct = kStripVectors>
 struct WriteHalves {
-  static constexpr Index kPieces = kStripVectors / 2;
+  static constexpr Index kPieces = Distinct / 2;
   u16x8 scale[size_t{kPieces}];
-  StripVectors& offset;
+  Addends<kPieces> addends;
 
-  ARMLET_INLINE WriteHalves(const SweepJob& job, Index at, StripVectors& memory) : offset(memory) {
-    StripVectors scales, offsets;
-    load_periodic(scales, job.coefficients.scale + at, job.period);
-    load_periodic(offsets, job.coefficients.offset + at, job.period);
-    ARMLET_UNROLLED_FOR (p, kPieces) {
-      scale[p] = unzip<0>(as<u16x8>(scales[2 * p]), as<u16x8>(scales[2 * p + 1]));
-      offset[p] = as<f32x4>(unzip<0>(as<u16x8>(offsets[2 * p]), as<u16x8>(offsets[2 * p + 1])));
+  ARMLET_INLINE WriteHalves(const SweepJob& job, Index at, StripVectors& memory) : addends{{}, memory} {
+    const float *scales = job.coefficients.scale + at, *offsets = job.coefficients.offset + at;
+    if (job.period == 1) {
+      ARMLET_UNROLLED_FOR (p, kPieces) scale[p] = as<u16x8>(splat(*scales)), addends.keep(p, splat(*offsets));
+    } else {
+      ARMLET_UNROLLED_FOR (p, kPieces) {
+        scale[p] = load_halves(scales, p, job.period), addends.keep(p, as<f32x4>(load_halves(offsets, p, job.period)));
+      }
     }
   }
 
+  static ARMLET_INLINE u16x8 load_halves(const float* values, Index piece, Index period) {
+    return unzip<0>(load<u16x8>(values + (8 * piece & (period - 1))),
+                    load<u16x8>(values + ((8 * piece + 4) & (period - 1))));
+  }
   static ARMLET_INLINE Halves spread(f32x4 four) { return spread_halves(four); }
 
-  template <size_t Count>
-  ARMLET_INLINE void operator()(u16x8 (&pieces)[Count], Index /*first*/, bool clamps, Halves min, Halves max) const {
-    f32x4 addends[Count];
-    const auto* memory = reinterpret_cast<const float*>(reloaded(offset));
-    load_pieces(memory, addends);
-    Halves y[Count];
-    ARMLET_UNROLLED_FOR (p, Index{Count}) y[p].bits = as<u16x8>(addends[p]), fmla(y[p].bits, pieces[p], scale[p]);
-    if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
-    ARMLET_UNROLLED_FOR (p, Index{Count}) pieces[p] = y[p].bits;
+  template <class Row>
+  ARMLET_INLINE void operator()(Row& row, typename Row::Array& out, Index /*first*/, bool clamps, Halves min,
+                                Halves max) const {
+    addends.copy_to(out, row, 0);
+    ARMLET_UNROLLED_FOR (p, Row::kCount) fmla(out[p], row.at[p], scale[p % kPieces]), row.release(2 * p + 1);
+    if (ARMLET_UNLIKELY(clamps)) {
+      ARMLET_UNROLLED_FOR (p, Row::kCount) out[p] = minimum(maximum({out[p]}, min), max).bits;
+    }
   }
 };
 
 template <bool HasFhm>
 struct Recipe : FusedRecipe<Half> {
   using Measure = std::conditional_t<HasFhm, MeasureByFmlal, MeasureFloats<FusedIsa, HalfFormat, false>>;
+
+  using InOrder = std::conditional_t<HasFhm, NoInOrderSchedule, Isa::InOrder>;  // the A55 has no FHM
 
   static constexpr GemmKernels gemm() {
     GemmKernels kernels = FusedRecipe<Half>::gemm();
@@ -196,9 +203,9 @@ struct Recipe : FusedRecipe<Half> {
   static constexpr NormKernels norm() {
     NormKernels kernels = FusedRecipe<Half>::norm();
     kernels.narrow_scaling = narrow_scaling;
-    kernels.set(kMeasure, sweep<Half, Measure, Skip>);
-    kernels.set(kWriteHalves, sweep<Half, Skip, WriteHalves>);
-    kernels.set(kWriteHalvesAndMeasure, sweep<Half, Measure, WriteHalves>);
+    kernels.sweeps[kMeasure] = sweep<Half, Measure, Skip, InOrder>;
+    kernels.sweeps[kWriteHalves] = sweep<Half, Skip, WriteHalves<>, Isa::InOrder>;
+    kernels.sweeps[kWriteHalvesAndMeasure] = sweep<Half, Measure, WriteHalves<2>, InOrder>;
     return kernels;
   }
 };

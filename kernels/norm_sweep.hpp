@@ -1,22 +1,21 @@
 // The norm's passes over the data: one loop that measures, writes, or does both. Part of algorithms.hpp.
 //
-// Doing both, to the next channels and to these, keeps the load and store ports busy together. The loop hands each
-// 128-bit piece of a row to a Measure and a Write, with the index of the first vector of floats that it covers.
+// Doing both, to the next channels and to these, keeps the load and store ports busy together. The loop hands the
+// Pieces of a row to a Measure and a Write, with the index of the first vector of floats that they cover.
 
 inline constexpr Index kStripVectors = kStripLanes / 4;
 using StripVectors = f32x4[size_t{kStripVectors}];
 
 // Repeats a strip's `period` values across its lanes.
-ARMLET_INLINE void load_periodic(StripVectors& vectors, const float* values, Index period) {
+template <size_t Count>
+ARMLET_INLINE void load_periodic(f32x4 (&vectors)[Count], const float* values, Index period) {
   if (period == 1) {
     const f32x4 all = splat(*values);
-    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = all;
+    ARMLET_UNROLLED_FOR (v, Index{Count}) vectors[v] = all;
   } else {
-    ARMLET_UNROLLED_FOR (v, kStripVectors) vectors[v] = load<f32x4>(values + (4 * v & (period - 1)));
+    ARMLET_UNROLLED_FOR (v, Index{Count}) vectors[v] = load<f32x4>(values + (4 * v & (period - 1)));
   }
 }
-
-ARMLET_INLINE void add_to(float* totals, f32x4 vector) { store(totals, add(load<f32x4>(totals), vector)); }
 
 // The running moments of a strip's lanes.
 struct StripMoments {
@@ -28,8 +27,14 @@ struct StripMoments {
   template <Index Vectors = kStripVectors>
   ARMLET_INLINE void add_to_totals(const Moments& totals, Index at, Index period) {
     if (period == 4 * Vectors) {
+      float *to_sums = totals.sums + at, *to_squares = totals.squares + at;
+      f32x4 new_sums[size_t{Vectors}], new_squares[size_t{Vectors}];
+      const float *old_sums = to_sums, *old_squares = to_squares;
+      load_pieces(old_sums, new_sums), load_pieces(old_squares, new_squares);
       ARMLET_UNROLLED_FOR (v, Vectors)
-        add_to(totals.sums + at + 4 * v, sums[v]), add_to(totals.squares + at + 4 * v, squares[v]);
+        new_sums[v] = add(new_sums[v], sums[v]), new_squares[v] = add(new_squares[v], squares[v]);
+      hold_all(new_sums), hold_all(new_squares);
+      store_pieces(to_sums, new_sums), store_pieces(to_squares, new_squares);
     } else if constexpr (Vectors > 1) {
       ARMLET_UNROLLED_FOR (v, Vectors / 2)
         sums[v] = add(sums[v], sums[v + Vectors / 2]), squares[v] = add(squares[v], squares[v + Vectors / 2]);
@@ -37,11 +42,34 @@ struct StripMoments {
     } else {
       float *sum = totals.sums + at, *square = totals.squares + at;
       const f32x4 pairs = add_pairs(sums[0], squares[0]);
-      const f32x4 both = add(add_pairs(pairs, pairs), zip<4, 0>(load_one<f32x4>(sum), load_one<f32x4>(square)));
+      auto before = as<f32x4>(load_lowest<uint32_t>(sum));
+      before[1] = *square;
+      const f32x4 both = add(add_pairs(pairs, pairs), before);
       *sum = both[0], *square = both[1];
     }
   }
 };
+
+// Some 128-bit pieces of a row.
+template <class T, Index Count = kStripLanes / kLanes<Full<T>, T>>
+struct Pieces {
+  static constexpr Index kCount = Count, kParts = 4 / kBytes<T>, kVectors = Count * kParts;
+  // Loading an addend beats copying it, unless the loads are already the bottleneck.
+  static constexpr bool kCopiesAddends =
+      ARMLET_BIT(__arm__) && (std::is_same_v<T, float> || std::is_same_v<T, BFloat16>);
+  using Array = Full<T>[size_t{Count}];
+  using Floats = f32x4[size_t{kVectors}];
+  Array at;
+
+  // Where another schedule can load the next row: between the operations on a vector, and after the last of them.
+  ARMLET_INLINE void prepare(Index /*vector*/) {}
+  ARMLET_INLINE void release(Index /*vector*/) {}
+};
+
+template <class Format, class Row>
+ARMLET_INLINE void widen_all(const Row& row, typename Row::Floats& x) {
+  ARMLET_UNROLLED_FOR (v, Row::kVectors) x[v] = widen_part<Format>(row.at[v / Row::kParts], v % Row::kParts);
+}
 
 template <class Isa, class Format, bool Shifted>
 struct MeasureFloats : StripMoments {
@@ -56,62 +84,86 @@ struct MeasureFloats : StripMoments {
   }
 
   // Lanes beyond `count` are zero.
-  template <size_t Count>
-  ARMLET_INLINE void operator()(const Full<typename Format::T> (&pieces)[Count], Index first, Index count) {
-    constexpr Index kParts = 4 / kBytes<typename Format::T>, kVectors = Count * kParts;
-    f32x4 x[size_t{kVectors}];
-    ARMLET_UNROLLED_FOR (v, kVectors) x[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
+  template <class Row>
+  ARMLET_INLINE void operator()(Row& row, Index first, Index count) {
+    typename Row::Floats x;
+    widen_all<Format>(row, x);
     if constexpr (Shifted) {
-      ARMLET_UNROLLED_FOR (v, kVectors) x[v] = subtract(x[v], shift[first + v]);
+      ARMLET_UNROLLED_FOR (v, Row::kVectors) x[v] = subtract(x[v], shift[first + v]);
       hold_all(x);
       if (ARMLET_UNLIKELY(has_gain)) {
-        ARMLET_UNROLLED_FOR (v, kVectors) x[v] = multiply(x[v], gain[first + v]);
+        ARMLET_UNROLLED_FOR (v, Row::kVectors) x[v] = multiply(x[v], gain[first + v]);
       }
-      ARMLET_UNROLLED_FOR (v, kVectors)
+      ARMLET_UNROLLED_FOR (v, Row::kVectors)
         x[v] = count < 4 * (v + 1) ? keep_first<float>(x[v], larger(0, count - 4 * v)) : x[v];
       hold_all(x);
     }
-    ARMLET_UNROLLED_FOR (v, kVectors) Isa::multiply_add(squares[first + v], x[v], x[v]);
-    ARMLET_UNROLLED_FOR (v, kVectors) sums[first + v] = add(sums[first + v], x[v]);
+    ARMLET_UNROLLED_FOR (v, Row::kVectors) {
+      Isa::multiply_add(squares[first + v], x[v], x[v]), row.prepare(v);
+      sums[first + v] = add(sums[first + v], x[v]), hold(sums[first + v]), row.release(v);
+    }
   }
 };
 
-template <class Isa, class Format, bool Shifted, bool CopiesAddends = false>
-struct WriteFloats {
-  using Piece = Full<typename Format::T>;
-  static constexpr Index kParts = 4 / kBytes<typename Format::T>;
-  StripVectors shift, scale;
-  StripVectors& offset;
+// A multiply-add overwrites its addend, so each needs a fresh copy: from a register, or from memory.
+// They repeat after so many vectors.
+template <Index Distinct>
+struct Addends {
+  f32x4 held[size_t{Distinct}];
+  StripVectors& memory;
 
-  ARMLET_INLINE WriteFloats(const SweepJob& job, Index at, StripVectors& memory) : offset(memory) {
+  ARMLET_INLINE void keep(Index v, f32x4 addend) { held[v] = memory[v] = addend; }
+
+  template <class Row, class V, size_t Count>
+  ARMLET_INLINE void copy_to(V (&fresh)[Count], Row& row, Index first) const {
+    if constexpr (Row::kCopiesAddends) {
+      ARMLET_UNROLLED_FOR (v, Index{Count}) {
+        fresh[v] = as<V>(held[(first + v) % Distinct]), hold(fresh[v]);
+        row.prepare((v + 1) * Row::kVectors / Index{Count} - 1);
+      }
+    } else {
+      const float* from = nullptr;
+      ARMLET_UNROLLED_FOR (v, Index{Count}) {
+        if (v % Distinct == 0)
+          from = opaque_on_aarch32(reinterpret_cast<const float*>(reloaded(memory) + first % Distinct));
+        fresh[v] = load<V>(from), step_over_piece(from);
+      }
+      hold_all(fresh);
+    }
+  }
+};
+
+// The coefficients repeat after Distinct vectors: after two, where the strips are blocks of at most 8 channels.
+template <class Isa, class Format, bool Shifted, Index Distinct = kStripVectors>
+struct WriteFloats {
+  f32x4 shift[size_t{Distinct}], scale[size_t{Distinct}];
+  Addends<Distinct> offsets;
+
+  ARMLET_INLINE WriteFloats(const SweepJob& job, Index at, StripVectors& memory) : offsets{{}, memory} {
+    f32x4 offset[size_t{Distinct}];
     if constexpr (Shifted) load_periodic(shift, job.coefficients.shift + at, job.period);
     load_periodic(scale, job.coefficients.scale + at, job.period);
     load_periodic(offset, job.coefficients.offset + at, job.period);
+    ARMLET_UNROLLED_FOR (v, Distinct) offsets.keep(v, offset[v]);
   }
 
   static ARMLET_INLINE f32x4 spread(f32x4 four) { return four; }
 
-  template <size_t Count>
-  ARMLET_INLINE void operator()(Piece (&pieces)[Count], Index first, bool clamps, f32x4 min, f32x4 max) const {
-    f32x4 y[Count * kParts];
-    if constexpr (CopiesAddends) {
-      ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) y[v] = offset[first + v];
-      hold_all(y);
-    } else {
-      const auto* addends = reinterpret_cast<const float*>(reloaded(offset) + first);
-      load_pieces(addends, y);
-    }
-    f32x4 x[Count * kParts];
-    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) x[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
+  template <class Row>
+  ARMLET_INLINE void operator()(Row& row, typename Row::Array& out, Index first, bool clamps, f32x4 min,
+                                f32x4 max) const {
+    typename Row::Floats x, y;
+    widen_all<Format>(row, x);
     if constexpr (Shifted) {
-      ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) x[v] = subtract(x[v], shift[first + v]);
+      ARMLET_UNROLLED_FOR (v, Row::kVectors) x[v] = subtract(x[v], shift[first + v]);
       hold_all(x);
     }
-    ARMLET_UNROLLED_FOR (v, Index{Count} * kParts) Isa::multiply_add(y[v], x[v], scale[first + v]);
+    offsets.copy_to(y, row, first);
+    ARMLET_UNROLLED_FOR (v, Row::kVectors) Isa::multiply_add(y[v], x[v], scale[(first + v) % Distinct]), row.release(v);
     if (ARMLET_UNLIKELY(clamps)) clamp_all(y, min, max);
-    ARMLET_UNROLLED_FOR (p, Index{Count}) {
-      if constexpr (kParts == 1) pieces[p] = y[p];
-      if constexpr (kParts == 2) pieces[p] = Format::narrow(y[2 * p], y[2 * p + 1]);
+    ARMLET_UNROLLED_FOR (p, Row::kCount) {
+      if constexpr (Row::kParts == 1) out[p] = Format::narrow_into(row.at[p], y[p]);
+      if constexpr (Row::kParts == 2) out[p] = Format::narrow(y[2 * p], y[2 * p + 1]);
     }
   }
 };
@@ -125,70 +177,92 @@ struct Skip {
 
 template <class T, class Measure, class Write>
 struct Strip {
-  using Piece = Full<T>;
   using Bound = decltype(Write::spread(f32x4{}));
   static constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
-  static constexpr Index kPieceLanes = kLanes<Piece, T>;
 
   Measure measure;
   Write write;
   const T *measured, *x;
   T* y;
+  bool clamps;
+  Bound min, max;
 
-  ARMLET_INLINE void do_row(bool clamps, Bound min, Bound max) {
-    Piece written[size_t{kStripLanes / kPieceLanes}], pieces[size_t{kStripLanes / kPieceLanes}];
-    if constexpr (kWrites) load_pieces(x, written);
-    if constexpr (kMeasures) load_pieces(measured, pieces);
-    if constexpr (kWrites) write(written, 0, clamps, min, max);
-    if constexpr (kMeasures) measure(pieces, 0, kStripLanes);
+  template <class Row>
+  ARMLET_INLINE void do_row(Row& to_write, Row& to_measure) {
+    typename Row::Array written;
+    if constexpr (kWrites) write(to_write, written, 0, clamps, min, max);
+    if constexpr (kMeasures) measure(to_measure, 0, kStripLanes);
     if constexpr (kWrites) store_pieces(y, written);
+  }
+
+  template <Index Ahead>
+  ARMLET_INLINE void advance(Index read, Index written) {
+    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += read, y = opaque(y + written);
+    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += read;
+  }
+
+  // Only a sweep that does one thing runs side by side.
+  static ARMLET_INLINE bool is_side_by_side(Index stride) { return kWrites != kMeasures && stride > kStripLanes; }
+
+  template <Index Ahead>
+  ARMLET_INLINE void do_rows(Index rows, Index gap) {
+    ARMLET_ROLLED for (; rows > 0; --rows) {
+      Pieces<T> to_write, to_measure;
+      if (kWrites) load_pieces(x, to_write.at);
+      if (kMeasures) load_pieces(measured, to_measure.at);
+      do_row(to_write, to_measure);
+      advance<Ahead>(gap, gap);
+    }
   }
 
   // The first `count` lanes of one piece of a short row.
   template <Index First>
-  ARMLET_INLINE void do_piece(Index lane, Index count, bool clamps, Bound min, Bound max) {
+  ARMLET_INLINE void do_piece(Index count) {
     if constexpr (kWrites) {
-      Piece piece[1] = {load_first<Piece>(x + lane, count)};
-      write(piece, First, clamps, min, max);
-      store_first(y + lane, piece[0], count);
+      Pieces<T, 1> piece{{load_first<Full<T>>(x + 4 * First, count)}};
+      Full<T> written[1];
+      write(piece, written, First, clamps, min, max);
+      store_first(y + 4 * First, written[0], count);
     }
     if constexpr (kMeasures) {
-      const Piece piece[1] = {load_first<Piece>(measured + lane, count)};
+      Pieces<T, 1> piece{{load_first<Full<T>>(measured + 4 * First, count)}};
       measure(piece, First, count);
     }
   }
 
-  template <Index Ahead>
-  ARMLET_INLINE void advance(Index elements) {
-    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += elements, y = opaque(y + elements);
-    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += elements;
+  ARMLET_INLINE void do_tail(const Tail& tail) {
+    ARMLET_ROLLED for (Index left = tail.elements; left > 0; left = opaque(left - tail.lanes)) {
+      const Index count = smaller(left, tail.lanes);
+      do_piece<0>(count);
+      if (sizeof(T) == 4 && count > 4) do_piece<sizeof(T) / 4>(count - 4);
+      if (kWrites) x = opaque(x + tail.stride), y = opaque(y + tail.stride);
+      if (kMeasures) measured = opaque(measured + tail.stride);
+    }
   }
 };
 
-template <class T, class Measure, class Write>
-ARMLET_KERNEL void sweep(const SweepJob& job) {
-  using Walker = Strip<T, Measure, Write>;
+template <class T, class Measure, class Write, class InOrder = NoInOrderSchedule>
+ARMLET_KERNEL void sweep(const SweepJob& shared) {
+  const SweepJob job = shared;
   const auto min = Write::spread(splat(job.clamp.min)), max = Write::spread(splat(job.clamp.max));
-  const Index stride = job.row_stride, tail = job.tail_lanes;
-  const bool clamps = job.clamp.active, side_by_side = Walker::kWrites != Walker::kMeasures && stride > kStripLanes;
-
-  for (Index index = 0; index < job.strips; ++index) {
-    const Index at = index * job.period, start = index * job.strip_stride;
+  Index at = 0, start = 0;
+  for (Index left = job.strips; left > 0;
+       --left, at = opaque(at + job.period), start = opaque(start + job.strip_stride)) {
     StripVectors addends;
-    Walker strip{Measure(job, at), Write(job, at, addends), static_cast<const T*>(job.measured) + start,
-                 static_cast<const T*>(job.x) + start, static_cast<T*>(job.y) + start};
-    ARMLET_ROLLED for (Index row = job.rows; row > 0; --row) {
-      strip.do_row(clamps, min, max);
-      side_by_side ? strip.template advance<kPrefetchDown>(stride - kStripLanes)
-                   : strip.template advance<kPrefetchAlong>(0);
+    Strip<T, Measure, Write> strip{Measure(job, at),
+                                   Write(job, at, addends),
+                                   static_cast<const T*>(job.measured) + start,
+                                   static_cast<const T*>(job.x) + start,
+                                   static_cast<T*>(job.y) + start,
+                                   job.clamp.active,
+                                   min,
+                                   max};
+    if (!InOrder::sweep_rows(strip, job)) {
+      strip.is_side_by_side(job.row_stride)
+          ? strip.template do_rows<kPrefetchDown>(job.rows, job.row_stride - kStripLanes)
+          : strip.template do_rows<kPrefetchAlong>(job.rows, 0);
     }
-    ARMLET_ROLLED for (Index row = job.tail_rows; row > 0; --row, strip.template advance<kPrefetchAlong>(stride)) {
-      ARMLET_ROLLED for (Index lane = 0; lane < tail; lane += kTailPeriod) {
-        strip.template do_piece<0>(lane, tail - lane, clamps, min, max);
-        if (sizeof(T) == 4 && lane + 4 < tail)
-          strip.template do_piece<sizeof(T) / 4>(lane + 4, tail - lane - 4, clamps, min, max);
-      }
-    }
-    if constexpr (Walker::kMeasures) strip.measure.add_to_totals(job.moments, at, job.period);
+    strip.do_tail(job.tail);
+    if constexpr (!std::is_same_v<Measure, Skip>) strip.measure.add_to_totals(job.moments, at, job.period);
   }
 }

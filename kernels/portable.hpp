@@ -53,9 +53,11 @@ ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
   return root;
 }
 
-template <class V, class T>
-ARMLET_INLINE V load_one(const T* from) {
-  return V{lane_of(from)};
+template <class Word>
+ARMLET_INLINE u16x8 load_lowest(const void* from) {
+  u16x8 vector{};
+  __builtin_memcpy(&vector, from, sizeof(Word));
+  return vector;
 }
 
 template <class... V>

@@ -35,19 +35,20 @@ struct WideningRecipe {
 
   static constexpr NormKernels norm() {
     NormKernels kernels{{}, add_rows, statistics, scaling<T>, nullptr};
-    kernels.set(kMeasureShifted, sweep<T, MeasureFloats<Isa, Reader, true>, Skip>);
-    kernels.set(kWriteShifted, sweep<T, Skip, WriteFloats<Isa, Format, true>>);
+    kernels.sweeps[kMeasureShifted] = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
+    kernels.sweeps[kWriteShifted] = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
     if constexpr (!kCompact) {
-      // Loading an addend beats copying it only on an out-of-order AArch64 core. With 16-bit data the in-order cores
-      // would gain too little to repay kernels of their own.
-      constexpr bool kCopies = kVectorRegisters == 16;
+      using InOrder = typename Isa::InOrder;
       using Measure = MeasureFloats<Isa, Reader, false>;
-      using Write = WriteFloats<Isa, typename WithoutPayloads<Format>::Format, false, kCopies>;
-      using WriteInOrder = std::conditional_t<sizeof(T) == 4, WriteFloats<Isa, Format, false, true>, Write>;
-      kernels.set(kMeasure, sweep<T, Measure, Skip>);
-      kernels.set(kWrite, sweep<T, Skip, Write>), kernels.set(kWriteAndMeasure, sweep<T, Measure, Write>);
-      kernels.sweeps[kWrite][1] = sweep<T, Skip, WriteInOrder>;
-      kernels.sweeps[kWriteAndMeasure][1] = sweep<T, Measure, WriteInOrder>;
+      using Writer = typename Shortcuts<Format>::WithoutPayloads;
+      kernels.sweeps[kMeasure] = sweep<T, Measure, Skip, InOrder>;
+      kernels.sweeps[kWrite] = sweep<T, Skip, WriteFloats<Isa, Writer, false>, InOrder>;
+      kernels.sweeps[kWriteAndMeasure] = sweep<T, Measure, WriteFloats<Isa, Writer, false, 2>, InOrder>;
+      using Lower = typename Shortcuts<Format>::LowerHalf;
+      if constexpr (!std::is_void_v<Lower>) {
+        kernels.sweeps[kMeasureLower] = sweep<typename Lower::T, MeasureFloats<Isa, Lower, false>, Skip>;
+        kernels.sweeps[kWriteLower] = sweep<typename Lower::T, Skip, WriteFloats<Isa, Lower, false, 1>>;
+      }
     }
     return kernels;
   }

@@ -56,6 +56,10 @@ struct NoInOrderSchedule {
   template <class Ops, int Rows, int Vectors>
   using Loop = void;
   static constexpr bool suits(int /*rows*/, int /*vectors*/) { return false; }
+  template <class Strip>
+  static ARMLET_INLINE bool sweep_rows(Strip& /*strip*/, const SweepJob& /*job*/) {
+    return false;
+  }
 };
 
 // Adds the tile of this size, if Sizes has it, and then each larger one.
