@@ -69,12 +69,13 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
   using AVector = f32x4;
   static constexpr Index kUnit = Unit;
 
-  template <int Step>
-  static ARMLET_INLINE f32x4 load_b(const BFloat16* from) {
+  static ARMLET_INLINE f32x4 load_b(const BFloat16* from, Index step) {
     auto pairs = load<u32x4>(from);
-    constexpr int kPair = Step / 2;
-    if constexpr (Unit == 4) pairs = shuffle<kPair, kPair + 2, kPair + 4, kPair + 6>(pairs, load<u32x4>(from + 8));
-    return as<f32x4>(Step % 2 ? pairs & 0xFFFF0000 : pairs << 16);
+    if constexpr (Unit == 4) {
+      const auto more = load<u32x4>(from + 8);
+      pairs = step < 2 ? shuffle<0, 2, 4, 6>(pairs, more) : shuffle<1, 3, 5, 7>(pairs, more);
+    }
+    return as<f32x4>(step % 2 ? pairs & 0xFFFF0000 : pairs << 16);
   }
 };
 

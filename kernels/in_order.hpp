@@ -6,7 +6,7 @@
 // The registers of a are refilled half by half: the half that is not in use takes the K values that come next.
 
 // The rows of a are mostly in the L2 cache. Short ones are also adjacent, so the next tile's are a known way ahead.
-inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchNextRows = 16 * kCacheLine;
+inline constexpr Index kPrefetchNextRows = 16 * kCacheLine;
 
 // These loads are asm so that they stay where they are put.
 template <class V>
@@ -36,6 +36,23 @@ template <int Upper, class V>
 ARMLET_INLINE void insert(V& vector, uint64_t half) {
   ARMLET_UPDATE(vector, "ins %0.d[%c2], %1", "r"(half), "n"(Upper));
 }
+
+// For the tiles that have too few multiply-adds for the schedule below: only b is split, and joined by widen_b.
+template <class Ops>
+struct SplitB {
+  using Vector = Full<typename Ops::B>;
+  struct Halves {
+    uint64_t upper;
+    Vector lower;
+    friend ARMLET_INLINE void hold(Halves& /*halves*/) {}
+  };
+  static ARMLET_INLINE Halves load_b(const typename Ops::B* from, Index /*step*/) {
+    uint64_t upper;
+    __builtin_memcpy(&upper, add_bytes(from, 8), sizeof upper);
+    return {opaque(upper), as<Vector>(load_lowest<uint64_t>(from))};
+  }
+  static ARMLET_INLINE Vector widen_b(Halves b) { return insert<1>(b.lower, b.upper), b.lower; }
+};
 
 // A turn is the multiply-adds of one vector of b. Each half that it inserts was fetched a turn earlier.
 template <class Ops, int Rows, int Vectors>
@@ -106,15 +123,15 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   ARMLET_INLINE void multiply(const TileJob& job, typename Base::Starts& starts, Index depth) {
     if (job.in_order && depth >= kDepth) {
       this->start(starts, false);
-      multiply_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth));
+      take_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth));
       depth &= kDepth - 1;
     } else {
       this->start(starts);
     }
-    this->multiply_rows(depth);
+    this->multiply_rows(job, depth);
   }
 
-  ARMLET_INLINE void multiply_chunks(Index chunks) {
+  ARMLET_INLINE void take_chunks(Index chunks) {
     asm volatile("" : : : "memory");  // stands for the reads below
     b[0] = b[1] = load<Vector>(b_at[0]), b_upper = fetch(b_at[0], b_bytes(1) + 8), last_stride = b_stride;
     ARMLET_UNROLLED_FOR (row, Rows) rows[row] = load_lower<Vector>(a_at[row], 0), a_at[row] += kHalf;
@@ -149,8 +166,9 @@ struct SplitPieces : Pieces<T> {
 
 struct SplitLoads {
   template <class Ops, int Rows, int Vectors>
-  using Loop = SplitLoop<Ops, Rows, Vectors>;
-  static constexpr bool suits(int rows, int vectors) { return rows >= 4 && vectors >= 2; }
+  using Loop = std::conditional_t<
+      (Rows >= 4 && Vectors >= 2), SplitLoop<Ops, Rows, Vectors>,
+      PlainLoop<Ops, Rows, Vectors, std::conditional_t<Ops::kDots || Rows * Vectors >= 8, SplitB<Ops>, Ops>>>;
 
   // The last row has nothing after it, so it takes in itself again.
   template <class T, class Measure, class Write>

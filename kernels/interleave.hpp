@@ -98,19 +98,16 @@ struct Interleave {
 // Widens a panel of units to a panel of floats. Both are dense, and a multiple of four columns wide.
 template <class Ops>
 struct Unpack {
-  template <int Step = 0>
-  static ARMLET_INLINE void widen_unit(const typename Ops::B* from, float* to, Index stride, Index rows) {
-    store(to + Step * stride, Ops::template load_b<Step>(from));
-    if constexpr (Step + 1 < Ops::kUnit) {
-      if (Step + 1 < rows) widen_unit<Step + 1>(from, to, stride, rows);
-    }
-  }
   static ARMLET_KERNEL void run(const CopyJob& job) {
     const auto* from = static_cast<const typename Ops::B*>(job.from);
     const Index rows = job.rows, cols = job.cols;
     for (Index row = 0; row < rows; row += Ops::kUnit) {
       float* to = static_cast<float*>(job.to) + row * cols;
-      for (Index col = 0; col < cols; col += 4, from += 4 * Ops::kUnit) widen_unit(from, to + col, cols, rows - row);
+      for (Index col = 0; col < cols; col += 4, from += 4 * Ops::kUnit) {
+        ARMLET_UNROLLED_FOR (step, Ops::kUnit) {
+          if (row + step < rows) store(to + step * cols + col, Ops::load_b(from, step));
+        }
+      }
     }
   }
 };

@@ -196,7 +196,7 @@ struct Recipe : FusedRecipe<Half> {
                        kTileSet<FmlalDotOps, Isa::DotSizes>);
     }
     constexpr const TileSet& kHalves = kTileSet<FmlaOps, FmlaSizes, Isa::InOrder>;
-    kernels.set_from(kHalfSums, kHalves, kHalves, kTileSet<FmlaDotOps, Isa::DotSizes>);
+    kernels.set_from(kHalfSums, kHalves, kHalves, kTileSet<FmlaDotOps, Isa::DotSizes, Isa::InOrder>);
     return kernels;
   }
 

@@ -202,7 +202,9 @@ struct Strip {
   }
 
   // Only a sweep that does one thing runs side by side.
-  static ARMLET_INLINE bool is_side_by_side(Index stride) { return kWrites != kMeasures && stride > kStripLanes; }
+  static ARMLET_INLINE bool is_side_by_side(Index stride) {
+    return kCompact || (kWrites != kMeasures && stride > kStripLanes);
+  }
 
   template <Index Ahead>
   ARMLET_INLINE void do_rows(Index rows, Index gap) {

@@ -13,19 +13,22 @@ struct WideningRecipe {
     constexpr auto& kFloats =
         kTileSet<WideningOps<Lanes, FloatFormat>, typename Isa::FloatSizes, typename Isa::InOrder>;
     GemmKernels kernels{};
-    kernels.set_from(kFloatByFloat, kFloats, kFloats,
-                     kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::FloatDotSizes>);
+    kernels.set_from(kFloatByFloat, kFloats, kFloats, kFloats);
+    if constexpr (!kCompact) {
+      kernels.set_from(kFloatByFloat, kFloats, kFloats,
+                       kTileSet<WideningDotOps<Isa, FloatFormat>, typename Isa::FloatDotSizes, typename Isa::InOrder>);
+    }
     kernels.copies[kCopyFloats] = kernels.copies[kCopyT] = kernels.copies[kPack] =
         convert_matrix<FloatFormat, FloatFormat>;
     kernels.copies[kWiden] = kernels.copies[kUnpack] = convert_matrix<Reader, FloatFormat>;
     kernels.copies[kNarrow] = convert_matrix<FloatFormat, Format>;
     kernels.finish = Finisher<Isa>::run;
-    if constexpr (sizeof(T) == 2) {
+    if constexpr (sizeof(T) == 2) kernels.copies[kCopyT] = kernels.copies[kPack] = Interleave<1>::run;
+    if constexpr (sizeof(T) == 2 && !kCompact) {
       constexpr auto& kWideningDots = kTileSet<WideningDotOps<Isa, Reader>, typename Isa::DotSizes>;
       kernels.set_from(kFloatByT, kFloats, kFloats, kWideningDots);
-      kernels.copies[kCopyT] = kernels.copies[kPack] = Interleave<1>::run;
       // A scalar conversion is too slow to repeat for each tile.
-      if constexpr (!kCompact && !std::is_same_v<Format, ScalarHalfFormat>) {
+      if constexpr (!std::is_same_v<Format, ScalarHalfFormat>) {
         kernels.set_from(kFloatByT, kFloats, kTileSet<WideningOps<Lanes, Reader>, typename Isa::WideningSizes>,
                          kWideningDots);
       }

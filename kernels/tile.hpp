@@ -2,7 +2,7 @@
 //
 // Ops supplies the arithmetic, and overrides what it needs of TileDefaults:
 //   A, B, AVector                the element types, and the register that holds some K values of a row of a
-//   load_b<Step>(address)        a register of b, which widen_b then makes ready
+//   load_b(address, step)        a register of b, which widen_b then makes ready
 //   multiply_add<Step>(s, b, a)  one instruction
 //   Narrow                       the format in which the tile can store, besides float
 

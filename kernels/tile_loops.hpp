@@ -2,7 +2,7 @@
 
 // How far ahead of the loads a prefetch runs. The columns of a dot tile are often short and adjacent, so there it must
 // clear all four.
-inline constexpr Index kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
+inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
 
 // A tile's sums, and its place in a and b.
 template <class Ops, int Rows, int Vectors>
@@ -10,7 +10,7 @@ struct TileState {
   using A = typename Ops::A;
   using B = typename Ops::B;
   using AVector = typename Ops::AVector;
-  using BVector = decltype(Ops::template load_b<0>(nullptr));
+  using BVector = decltype(Ops::load_b(nullptr, 0));
   static constexpr Index kHeight = divide_up(Rows, Ops::kRowsPerA), kWidth = Vectors * Ops::kSumsPerVector;
   static constexpr Index kChunk = kLanes<AVector, A> / Ops::kRowsPerA;  // K values in a register of a
   static constexpr Index kStreams = Ops::kDots ? kWidth : 1;
@@ -31,18 +31,55 @@ struct TileState {
   }
 };
 
+// Hands a loop its Count vectors of b, one for each turn of so many Uses. It loads and widens them some turns ahead, as
+// far as the Spare registers allow, so that an in-order core need not wait for them. Vectors that are Neighbours turns
+// apart are adjacent in memory, and can share a load.
+template <class Ops, Index Count, Index Uses, Index Spare, Index Neighbours>
+struct Feed {
+  using Raw = decltype(Ops::load_b(nullptr, 0));
+  using Wide = decltype(Ops::widen_b(Raw{}));
+  static constexpr bool kWidens = !std::is_same_v<Raw, Wide>;
+  static constexpr Index kPartner = !kWidens && Spare > Neighbours ? Neighbours : 0;
+  static constexpr Index kLatency = 4, kWait = divide_up(kLatency, Uses + kWidens);
+  static constexpr Index kWidenAhead = kWidens ? smaller(kWait, larger(0, Spare - 1) / 2) : 0;
+  static constexpr Index kLoadAhead = smaller(kWidenAhead + kWait, larger(0, Spare - 1 - kPartner - kWidens));
+  // The A53 refuses a load in the fourth cycle after a multiply-add, so it goes in the fourth after the widening.
+  static constexpr Index kLoadBeforeUse = kLoadAhead > kWidenAhead&& kWidens&& Uses > 3 ? 3 : 0;
+
+  Raw raw[size_t{Count}];
+  Wide wide[size_t{Count}];
+
+  template <class Loop>
+  ARMLET_INLINE void work_ahead(Loop& loop, Index turn, Index use) {
+    const Index loaded = turn + kLoadAhead, widened = turn + kWidenAhead;
+    if (use == kLoadBeforeUse && loaded < Count && (kPartner == 0 || loaded % larger(1, 2 * kPartner) < kPartner)) {
+      raw[loaded] = loop.template load_b<Ops>(loaded);
+      if constexpr (kPartner > 0)
+        raw[loaded + kPartner] = loop.template load_b<Ops>(loaded + kPartner),
+                     hold(raw[loaded], raw[loaded + kPartner]);
+      if constexpr (kPartner == 0 && kLoadAhead > 0) hold(raw[loaded]);
+      loop.pass_b(loaded + kPartner);
+    }
+    if (use == 0 && widened >= 0 && widened < Count) wide[widened] = Ops::widen_b(raw[widened]);
+  }
+  template <class Loop>
+  ARMLET_INLINE void start(Loop& loop) {
+    ARMLET_UNROLLED_FOR (turn, kLoadAhead) {
+      if (kLoadBeforeUse > 0) work_ahead(loop, turn - kLoadAhead, kLoadBeforeUse);
+      work_ahead(loop, turn - kLoadAhead, 0);
+    }
+  }
+};
+
 // Outer products: each step multiplies a row of b by one lane from each row of a.
-// This is the schedule for out-of-order cores, which find a good order by themselves.
-template <class Ops, int Rows, int Vectors>
+// InOrderOps loads b for an in-order core.
+template <class Ops, int Rows, int Vectors, class InOrderOps = Ops>
 struct OuterLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kHeight, State::kWidth, State::a_at, State::b_at, State::sums;
   static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
   static constexpr Index kVectorBytes = Ops::kVectorCols * Ops::kUnit * kBytes<typename Ops::B>;
-  static constexpr Index kSpareRegisters = kVectorRegisters - (kWidth + 1) * kHeight - 1;
-  static constexpr Index kLoadedTogether = kSpareRegisters >= kWidth                 ? kWidth
-                                           : kSpareRegisters >= 2 && kWidth % 2 == 0 ? 2
-                                                                                     : 1;
+  static constexpr Index kSpare = kVectorRegisters - (kWidth + 1) * kHeight;
 
   typename Ops::AVector a[size_t{kHeight}];
 
@@ -57,25 +94,31 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     if (unit % larger(1, kCacheLine / (Vectors * kVectorBytes)) == 0) prefetch<kPrefetchB>(b_at[0]);
   }
 
-  template <int Step, int End>
-  ARMLET_INLINE void multiply_steps() {
-    ARMLET_UNROLLED_FOR (group, kWidth / kLoadedTogether) {
-      const Index first = group * kLoadedTogether;
-      typename State::BVector b[size_t{kLoadedTogether}];
-      ARMLET_UNROLLED_FOR (i, kLoadedTogether)
-        b[i] = Ops::template load_b<Step % kStepsPerUnit>(add_bytes(b_at[0], b_bytes(first + i)));
-      hold_all(b);
-      decltype(Ops::widen_b(b[0])) wide[size_t{kLoadedTogether}];
-      ARMLET_UNROLLED_FOR (i, kLoadedTogether) wide[i] = Ops::widen_b(b[i]);
-      ARMLET_UNROLLED_FOR (i, kLoadedTogether) {
-        ARMLET_UNROLLED_FOR (row, kHeight) Ops::template multiply_add<Step>(sums[row][first + i], wide[i], a[row]);
+  template <class Loader>
+  [[nodiscard]] ARMLET_INLINE auto load_b(Index turn) const {
+    return Loader::load_b(add_bytes(b_at[0], b_bytes(turn % kWidth)), turn / kWidth % kStepsPerUnit);
+  }
+  ARMLET_INLINE void pass_b(Index turn) {
+    if ((turn + 1) % (kWidth * kStepsPerUnit) != 0) return;
+    prefetch_b(turn / (kWidth * kStepsPerUnit));
+    b_at[0] = opaque(add_bytes(b_at[0], this->b_stride));
+  }
+
+  template <int Step, int Steps, class Feeder>
+  ARMLET_INLINE void multiply_from(Feeder& feed) {
+    ARMLET_UNROLLED_FOR (column, kWidth) {
+      const Index turn = Step * kWidth + column;
+      ARMLET_UNROLLED_FOR (row, kHeight) {
+        feed.work_ahead(*this, turn, row);
+        Ops::template multiply_add<Step>(sums[row][column], feed.wide[turn], a[row]);
       }
     }
-    if constexpr ((Step + 1) % kStepsPerUnit == 0) {
-      prefetch_b(Step / kStepsPerUnit);
-      b_at[0] = opaque(add_bytes(b_at[0], this->b_stride));
-    }
-    if constexpr (Step + 1 < End) multiply_steps<Step + 1, End>();
+    if constexpr (Step + 1 < Steps) multiply_from<Step + 1, Steps>(feed);
+  }
+  template <int Steps, class Loader = Ops>
+  ARMLET_INLINE void multiply_steps() {
+    Feed<Loader, Steps * kWidth, kHeight, kSpare, 1 - kWidth % 2> feed;
+    feed.start(*this), multiply_from<0, Steps>(feed);
   }
 
   // Loads `count` K values of each row: a chunk, or at most a unit. No load goes beyond the end of a row.
@@ -95,14 +138,20 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     }
   }
 
-  ARMLET_INLINE void multiply_rows(Index depth) {
+  template <class Loader>
+  ARMLET_INLINE void multiply_chunks(Index& depth) {
     constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
-      ARMLET_UNROLLED_FOR (i, kChunks) load_a<false>(kChunk), multiply_steps<0, kSteps>();
+      ARMLET_UNROLLED_FOR (i, kChunks) load_a<false>(kChunk), multiply_steps<kSteps, Loader>();
+      ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchA>(a_at[row]);
     }
+  }
+
+  ARMLET_INLINE void multiply_rows(const TileJob& job, Index depth) {
+    !std::is_same_v<InOrderOps, Ops>&& job.in_order ? multiply_chunks<InOrderOps>(depth) : multiply_chunks<Ops>(depth);
     ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
       load_a<false>(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
-      multiply_steps<0, kStepsPerUnit>();
+      multiply_steps<kStepsPerUnit>();
     }
   }
 
@@ -111,64 +160,76 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     if constexpr (Ops::kRowsPerA > 1) {
       if (job.interleaved) {  // and padded with zeros
         ARMLET_ROLLED for (; depth > 0; depth -= kChunk) load_a<true>(kChunk * Ops::kRowsPerA),
-            multiply_steps<0, kSteps>();
+            multiply_steps<kSteps>();
         return;
       }
     }
-    multiply_rows(depth);
+    multiply_rows(job, depth);
   }
 };
 
 // Dot products: each step multiplies a chunk of each row of a by a chunk of each column of b, lane by lane.
-template <class Ops, int Rows, int Vectors>
+template <class Ops, int Rows, int Vectors, class InOrderOps = Ops>
 struct DotLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kWidth, State::a_at, State::b_at, State::sums;
 
-  // With `rest` lanes, the chunk moves back over values that are already summed. Masking both sides of those avoids
-  // 0 * infinity.
-  template <Index Chunks, bool Masked = false>
-  ARMLET_INLINE void multiply_chunks(Index rest = kChunk) {
-    typename Ops::AVector a[size_t{Rows}][size_t{Chunks}];
-    ARMLET_UNROLLED_FOR (row, Rows) {
-      ARMLET_UNROLLED_FOR (i, Chunks) a[row][i] = load<typename Ops::AVector>(a_at[row] + (i - 1) * kChunk + rest);
-      if (Masked) a[row][0] = keep_last<typename Ops::A>(a[row][0], rest);
-      hold_all(a[row]), a_at[row] += Chunks * kChunk;
-    }
-    constexpr Index kTogether = kVectorRegisters > (kWidth + Chunks) * Rows + 4 * Chunks ? 4 : 1;
-    ARMLET_UNROLLED_FOR (group, kWidth / kTogether) {
-      typename State::BVector b[size_t{kTogether * Chunks}];
-      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) {
-        b[i] = Ops::template load_b<0>(b_at[group * kTogether + i / Chunks] + (i % Chunks - 1) * kChunk + rest);
-        if (Masked) b[i] = keep_last<typename Ops::B>(b[i], rest);
-      }
-      hold_all(b);
-      decltype(Ops::widen_b(b[0])) wide[size_t{kTogether * Chunks}];
-      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) wide[i] = Ops::widen_b(b[i % kTogether * Chunks + i / kTogether]);
-      ARMLET_UNROLLED_FOR (i, kTogether * Chunks) {
-        ARMLET_UNROLLED_FOR (row, Rows) {
-          Ops::template multiply_add<0>(sums[row][group * kTogether + i % kTogether], wide[i], a[row][i / kTogether]);
-        }
-      }
-    }
-    ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] += Chunks * kChunk;
+  template <class Loader>
+  [[nodiscard]] ARMLET_INLINE auto load_b(Index turn) const {
+    return Loader::load_b(b_at[turn % kWidth] + turn / kWidth * kChunk, 0);
+  }
+  ARMLET_INLINE void pass_b(Index /*turn*/) const {}
+
+  ARMLET_INLINE void move(Index count) {
+    ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] + count);
+    ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] = opaque(b_at[column] + count);
   }
 
-  ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& starts, Index depth) {
-    this->start(starts);
-    // Several chunks share the cost of the loop and the prefetches. They load in pairs where registers allow.
-    constexpr Index kPair = kVectorRegisters >= (kWidth + 2) * Rows + 4 ? 2 : 1,
-                    kChunks = Rows == 1 || Vectors > 1 ? 4 : 2;
+  // A chunk that has only some `fresh` values starts among those that are already summed. Masking them on both sides
+  // avoids 0 * infinity.
+  template <Index Chunks, class Loader>
+  ARMLET_INLINE void multiply_chunks(Index fresh = kChunk) {
+    Feed<Loader, Chunks * kWidth, Rows, kVectorRegisters - (kWidth + 1) * Rows - 1, Chunks % 2 == 0 ? kWidth : 0> feed;
+    ARMLET_UNROLLED_FOR (chunk, Chunks) {
+      typename Ops::AVector a[size_t{Rows}];
+      ARMLET_UNROLLED_FOR (row, Rows) {
+        a[row] = load<typename Ops::AVector>(a_at[row] + chunk * kChunk);
+        if (Chunks == 1) a[row] = keep_last<typename Ops::A>(a[row], fresh);
+        hold(a[row]);
+      }
+      if (chunk == 0) feed.start(*this);
+      ARMLET_UNROLLED_FOR (column, kWidth) {
+        feed.work_ahead(*this, chunk * kWidth + column, 0);
+        auto b = feed.wide[chunk * kWidth + column];
+        if (Chunks == 1) b = keep_last<typename Ops::A>(b, fresh);
+        ARMLET_UNROLLED_FOR (row, Rows) Ops::template multiply_add<0>(sums[row][column], b, a[row]);
+      }
+    }
+  }
+
+  // Several chunks share the cost of the loop and the prefetches.
+  template <class Loader>
+  ARMLET_INLINE void multiply_most(const TileJob& job, Index& depth) {
+    constexpr Index kChunks = Rows == 1 || Vectors > 1 || sizeof(typename State::BVector) == 8 ? 4 : 2;
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
-      ARMLET_UNROLLED_FOR (i, kChunks / kPair) multiply_chunks<kPair>();
-      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row]);
-      ARMLET_UNROLLED_FOR (column, kWidth) b_at[column] = opaque(b_at[column]);
+      multiply_chunks<kChunks, Loader>(), move(kChunks * kChunk);
       if (ARMLET_LIKELY(!job.gapped)) {
         ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column]);
       } else {
         ARMLET_UNROLLED_FOR (column, kWidth) prefetch<0>(b_at[column], 2 * kWidth * job.b_stride);
       }
     }
-    ARMLET_ROLLED for (; depth > 0; depth -= kChunk) multiply_chunks<1, true>(smaller(depth, kChunk));
+  }
+
+  ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& /*zeros*/, Index depth) {
+    ARMLET_UNROLLED_FOR (row, Rows) {
+      ARMLET_UNROLLED_FOR (column, kWidth) sums[row][column] = typename Ops::Sum{};
+    }
+    !std::is_same_v<InOrderOps, Ops>&& job.in_order ? multiply_most<InOrderOps>(job, depth)
+                                                    : multiply_most<Ops>(job, depth);
+    ARMLET_ROLLED for (Index ahead = -kChunk; depth > 0; depth -= kChunk, ahead = 0) {
+      const Index fresh = smaller(depth, kChunk);
+      move(ahead + fresh), multiply_chunks<1, Ops>(fresh);
+    }
   }
 };

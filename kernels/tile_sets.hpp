@@ -10,10 +10,7 @@ struct Operands {
   using B = T;
   using AVector = ARegister;
 
-  template <int Step>
-  static ARMLET_INLINE BRegister load_b(const T* from) {
-    return load<BRegister>(from);
-  }
+  static ARMLET_INLINE BRegister load_b(const T* from, Index /*step*/) { return load<BRegister>(from); }
   static ARMLET_INLINE BRegister widen_b(BRegister b) { return b; }
 };
 
@@ -52,10 +49,13 @@ struct Sizes {
   }
 };
 
+template <class Ops, int Rows, int Vectors, class InOrderOps = Ops>
+using PlainLoop =
+    std::conditional_t<Ops::kDots, DotLoop<Ops, Rows, Vectors, InOrderOps>, OuterLoop<Ops, Rows, Vectors, InOrderOps>>;
+
 struct NoInOrderSchedule {
   template <class Ops, int Rows, int Vectors>
-  using Loop = void;
-  static constexpr bool suits(int /*rows*/, int /*vectors*/) { return false; }
+  using Loop = PlainLoop<Ops, Rows, Vectors>;
   template <class Strip>
   static ARMLET_INLINE bool sweep_rows(Strip& /*strip*/, const SweepJob& /*job*/) {
     return false;
@@ -66,9 +66,7 @@ struct NoInOrderSchedule {
 template <class Ops, class Sizes, class InOrder, int Rows = 1, int Vectors = 1>
 constexpr void add_tiles(TileSet& set) {
   if constexpr (Sizes::has(Rows, Vectors)) {
-    using Plain = std::conditional_t<Ops::kDots, DotLoop<Ops, Rows, Vectors>, OuterLoop<Ops, Rows, Vectors>>;
-    using Loop =
-        std::conditional_t<InOrder::suits(Rows, Vectors), typename InOrder::template Loop<Ops, Rows, Vectors>, Plain>;
+    using Loop = typename InOrder::template Loop<Ops, Rows, Vectors>;
     set.tiles[Vectors - 1][Rows - 1] = TileKernel<Ops, Rows, Vectors, Loop>::run;
     set.rows = Rows, set.cols = Vectors * Ops::kVectorCols;
     for (int wide = Vectors - 1; wide < kMaxTileVectors; ++wide) {
