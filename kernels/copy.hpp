@@ -34,34 +34,55 @@ ARMLET_KERNEL void convert_array(const void* from, void* to, Index count) {
   convert_row<From, To>(static_cast<const typename From::T*>(from), static_cast<typename To::T*>(to), count);
 }
 
-// From contiguous columns to contiguous rows, in blocks of 4 x 4. The last block each way moves back to fit.
-template <class From, class To>
-ARMLET_INLINE void convert_transposed(const CopyJob& job) {
-  const Index rows = job.rows, cols = job.cols, from_stride = job.from_col_stride, to_stride = job.to_row_stride;
-  const auto* source = static_cast<const typename From::T*>(job.from);
-  auto* target = static_cast<typename To::T*>(job.to);
-  for (Index next_row = 0; next_row < rows;) {
-    const Index count = rows - next_row < 4 ? 4 : smaller(rows - next_row, kTransposedRows) & -4;
-    const Index row = smaller(next_row, rows - 4);
-    for (Index next_col = 0; next_col < cols; next_col += 4) {
-      const Index col = smaller(next_col, cols - 4);
-      const typename From::T* from[4];
-      ARMLET_UNROLLED_FOR (i, 4)
-        from[i] = opaque(i == 0 ? source + col * from_stride + row : from[i - 1] + from_stride);
-      auto* to = target + row * to_stride + col;
-      ARMLET_ROLLED for (Index left = count; left > 0; left -= 4, to = opaque(to + 4 * to_stride)) {
-        f32x4 block[4];
-        Four<typename From::T> loaded[4];
-        ARMLET_UNROLLED_FOR (i, 4) loaded[i] = load<Four<typename From::T>>(from[i]), from[i] = opaque(from[i] + 4);
-        hold_all(loaded);
-        ARMLET_UNROLLED_FOR (i, 4) block[i] = From::widen(loaded[i]), prefetch<kPrefetchCopy>(from[i]);
-        zip_four<4>(block);
-        ARMLET_UNROLLED_FOR (i, 4) store(to + i * to_stride, To::narrow(block[i]));
+// Reads contiguous columns four at a time, and hands Block a vector from each. Block::store_rows writes the first
+// `rows` of them, and Block::kUnit rows share a step of to_row_stride. The last four columns move back to fit, unless
+// Block::kHasRoom for whole fours.
+template <class Block>
+ARMLET_INLINE void transpose(const CopyJob& job) {
+  using Vector = typename Block::Vector;
+  using From = typename Block::From;
+  constexpr Index kRows = kLanes<Vector, From>, kStrip = kTransposedRows * 4 / kBytes<From> * Block::kUnit;
+  const Index stride = job.to_row_stride, from_stride = job.from_col_stride;
+  ARMLET_ROLLED for (Index row = 0; row < job.rows; row += kStrip) {
+    ARMLET_ROLLED for (Index next = 0; next < job.cols; next = opaque(next + 4)) {
+      const Index col = Block::kHasRoom ? next : smaller(next, job.cols - 4);
+      const From* from[4] = {static_cast<const From*>(job.from) + col * from_stride + row};
+      ARMLET_UNROLLED_FOR (i, 3)
+        from[i + 1] = opaque(from[i] + (Block::kHasRoom && col + i + 1 >= job.cols ? 0 : from_stride));
+      auto* to = static_cast<typename Block::To*>(job.to) + row / Block::kUnit * stride + col * job.to_col_stride;
+      Vector columns[4];
+      Index left = smaller(job.rows - row, kStrip);
+      ARMLET_ROLLED for (; left >= kRows;
+                         left = opaque(left - kRows), to = opaque(to + kRows / Block::kUnit * stride)) {
+        ARMLET_UNROLLED_FOR (i, 4) columns[i] = load<Vector>(from[i]), from[i] = opaque(from[i] + kRows);
+        hold_all(columns);
+        ARMLET_UNROLLED_FOR (i, 4) prefetch<kPrefetchCopy>(from[i]);
+        Block::store_rows(columns, to, job, kRows);
       }
+      if (left == 0) continue;
+      load_first_of_each(from, columns, left);
+      Block::store_rows(columns, to, job, left);
     }
-    next_row += count;
   }
 }
+
+template <class FromFormat, class ToFormat>
+struct ConvertedBlock {
+  using From = typename FromFormat::T;
+  using To = typename ToFormat::T;
+  using Vector = Four<From>;
+  static constexpr Index kUnit = 1;
+  static constexpr bool kHasRoom = false;
+
+  static ARMLET_INLINE void store_rows(const Vector (&columns)[4], To* to, const CopyJob& job, Index rows) {
+    f32x4 block[4];
+    ARMLET_UNROLLED_FOR (i, 4) block[i] = FromFormat::widen(columns[i]);
+    zip_four<4>(block);
+    ARMLET_UNROLLED_FOR (i, 4) {
+      if (i == 0 || i < rows) store(to + i * job.to_row_stride, ToFormat::narrow(block[i]));
+    }
+  }
+};
 
 // Lane by lane, four at a time along the longer side. The last four repeat an element where they run out.
 template <class From, class To>
@@ -89,13 +110,14 @@ ARMLET_INLINE void convert_gathered(CopyJob job) {
 
 // Any strides on either side.
 template <class From, class To>
-ARMLET_KERNEL void convert_matrix(const CopyJob& job) {
+ARMLET_KERNEL void convert_matrix(const CopyJob& shared) {
+  const CopyJob job = shared;
   const auto* from = static_cast<const typename From::T*>(job.from);
   auto* to = static_cast<typename To::T*>(job.to);
   Index rows = job.rows, cols = job.cols;
   if (!kCompact && ARMLET_LIKELY(opaque(all_of(job.to_col_stride == 1, job.from_row_stride == 1,
-                                               job.from_col_stride != 1, rows >= 4, cols >= 4)))) {
-    convert_transposed<From, To>(job);
+                                               job.from_col_stride != 1, cols >= 4)))) {
+    transpose<ConvertedBlock<From, To>>(job);
   } else if (!kCompact && all_of(job.to_col_stride == 1, job.from_col_stride == 1)) {
     const Index from_stride = job.from_row_stride, to_stride = job.to_row_stride;
     if (from_stride == cols && to_stride == cols) cols *= rows, rows = 1;

@@ -8,43 +8,27 @@ struct Interleave {
   using T = uint16_t;
 
   // Eight rows of four contiguous columns.
-  static ARMLET_INLINE void copy_block(const T* (&from)[4], T* to, Index stride, Index col_stride) {
-    u16x8 block[4];
-    ARMLET_UNROLLED_FOR (i, 4) block[i] = load<u16x8>(from[i]), from[i] = opaque(from[i] + 8);
-    hold_all(block);
-    ARMLET_UNROLLED_FOR (i, 4) prefetch<kPrefetchCopy>(from[i]);
-    if constexpr (Unit == 4) {
-      ARMLET_UNROLLED_FOR (pair, 2) {
-        const u16x8 first = block[2 * pair], second = block[2 * pair + 1];
-        store(to + 2 * pair * col_stride, zip<8, 0>(first, second));
-        store(to + 2 * pair * col_stride + stride, zip<8, 1>(first, second));
-      }
-    } else {
-      zip_four<2 * Unit>(block);
-      ARMLET_UNROLLED_FOR (i, 4) {
-        if (Unit == 2) store(to + i * stride, block[i]);
-        if (Unit == 1) store(to + 2 * i * stride, half_of<0>(block[i]));
-        if (Unit == 1) store(to + (2 * i + 1) * stride, half_of<1>(block[i]));
-      }
-    }
-  }
+  struct Block {
+    using From = T;
+    using To = T;
+    using Vector = u16x8;
+    static constexpr Index kUnit = Unit;
+    static constexpr bool kHasRoom = true;
 
-  // The last block of rows moves back to fit.
-  static ARMLET_INLINE void copy_columns(const CopyJob& job, const T* source, T* target, Index rows) {
-    const Index stride = job.to_row_stride, col_stride = job.to_col_stride, from_stride = job.from_col_stride;
-    ARMLET_ROLLED for (Index next = 0; next < rows;) {
-      const Index row = smaller(next, rows - 8), count = smaller(rows - row, 2 * kTransposedRows * Unit) & -8;
-      ARMLET_ROLLED for (Index col = 0; col < job.cols; col += 4) {
-        const T* from[4] = {source + col * from_stride + row};
-        ARMLET_UNROLLED_FOR (i, 3) from[i + 1] = from[i] + (-Index{col + i + 1 < job.cols} & from_stride);
-        T* to = target + row / Unit * stride + col * col_stride;
-        ARMLET_ROLLED for (Index left = count; left > 0; left -= 8, to = opaque(to + 8 / Unit * stride)) {
-          copy_block(from, to, stride, col_stride);
+    static ARMLET_INLINE void store_rows(u16x8 (&block)[4], T* to, const CopyJob& job, Index rows) {
+      if constexpr (Unit < 4) zip_four<2 * Unit>(block);
+      ARMLET_UNROLLED_FOR (i, 8 / Unit) {
+        if (i > 0 && i * Unit >= rows) return;
+        T* unit = to + i * job.to_row_stride;
+        if constexpr (Unit == 1) store(unit, i % 2 ? half_of<1>(block[i / 2]) : half_of<0>(block[i / 2]));
+        if constexpr (Unit == 2) store(unit, block[i]);
+        if constexpr (Unit == 4) {
+          store(unit, i ? zip<8, 1>(block[0], block[1]) : zip<8, 0>(block[0], block[1]));
+          store(unit + 2 * job.to_col_stride, i ? zip<8, 1>(block[2], block[3]) : zip<8, 0>(block[2], block[3]));
         }
       }
-      next = row + count;
     }
-  }
+  };
 
   // One unit of eight columns, from contiguous rows.
   static ARMLET_INLINE void copy_unit(const T* from, Index from_stride, T* to, Index col_stride) {
@@ -73,20 +57,15 @@ struct Interleave {
 
   static ARMLET_KERNEL void run(const CopyJob& shared) {
     const CopyJob job = shared;
+    if (!kCompact && ARMLET_LIKELY(all_of(job.from_row_stride == 1, job.from_col_stride != 1)))
+      return transpose<Block>(job);
     const auto* from = static_cast<const T*>(job.from);
     auto* to = static_cast<T*>(job.to);
-    const Index rows = job.rows & -Unit;
-    Index done_cols = 0;
-    if (!kCompact && job.from_row_stride == 1 && rows >= 8) {
-      copy_columns(job, from, to, rows);
-      done_cols = job.cols;
-    } else if (!kCompact && job.from_col_stride == 1) {
-      done_cols = job.cols & -8;
-      ARMLET_ROLLED for (Index row = 0; row < rows; row += Unit, to += job.to_row_stride) {
-        ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {
-          copy_unit(from + row * job.from_row_stride + col, job.from_row_stride, to + col * job.to_col_stride,
-                    job.to_col_stride);
-        }
+    const Index rows = job.rows & -Unit, done_cols = !kCompact && job.from_col_stride == 1 ? job.cols & -8 : 0;
+    ARMLET_ROLLED for (Index row = 0; row < rows && done_cols > 0; row += Unit, to += job.to_row_stride) {
+      ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {
+        copy_unit(from + row * job.from_row_stride + col, job.from_row_stride, to + col * job.to_col_stride,
+                  job.to_col_stride);
       }
     }
     ARMLET_ROLLED for (Index col = rows < job.rows ? 0 : done_cols; col < job.cols; ++col) {

@@ -109,22 +109,36 @@ ARMLET_INLINE u16x8 join(u16x4 lower, u16x4 upper) {
   return as<u16x8>(u64x2{as<uint64_t>(lower), as<uint64_t>(upper)});
 }
 
-// Loads the first `count` lanes, at least one, and zeroes the rest. It goes by the bits of their size, from the last.
+// Loads `count` lanes of each vector, fewer than it has, and zeroes the rest. It goes by the bits of their size.
+template <class V, class T, size_t Count>
+ARMLET_INLINE void load_first_of_each(const T* const (&from)[Count], V (&vectors)[Count], Index count) {
+  const Index bytes = count * kBytes<T>, eight = sizeof(V) == 8 ? 0 : bytes & 8;
+  u16x8 parts[Count] = {};
+  if (sizeof(T) == 2 && (bytes & 2) != 0) {
+    ARMLET_UNROLLED_FOR (i, Index{Count}) parts[i] = load_lowest<uint16_t>(from[i] + count - 1);
+  }
+  if ((bytes & 4) != 0 || kLanes<V, T> == 2) {
+    ARMLET_UNROLLED_FOR (i, Index{Count}) {
+      const u16x8 word = load_lowest<uint32_t>(add_bytes(from[i], eight));
+      parts[i] = sizeof(T) == 4 ? word : zip<4, 0>(word, parts[i]);
+    }
+  }
+  if (eight != 0) {
+    ARMLET_UNROLLED_FOR (i, Index{Count}) parts[i] = zip<8, 0>(load_lowest<uint64_t>(from[i]), parts[i]);
+  }
+  ARMLET_UNROLLED_FOR (i, Index{Count}) {
+    if constexpr (sizeof(V) == 8) vectors[i] = as<V>(half_of<0>(parts[i]));
+    if constexpr (sizeof(V) == 16) vectors[i] = as<V>(parts[i]);
+  }
+}
+
+// At least one lane.
 template <class V, class T>
 ARMLET_INLINE V load_first(const T* from, Index count) {
   if (ARMLET_LIKELY((count >= kLanes<V, T>))) return load<V>(from);
-  const Index bytes = count * kBytes<T>;
-  u16x8 vector{};
-  if (sizeof(T) == 2 && (bytes & 2) != 0) vector = load_lowest<uint16_t>(from + count - 1);
-  if ((bytes & 4) != 0 || (sizeof(T) == 4 && sizeof(V) == 8)) {
-    const u16x8 word = load_lowest<uint32_t>(add_bytes(from, sizeof(V) == 8 ? 0 : bytes & 8));
-    vector = sizeof(T) == 4 ? word : zip<4, 0>(word, vector);
-  }
-  if constexpr (sizeof(V) == 8) {
-    return as<V>(half_of<0>(vector));
-  } else {
-    return as<V>((bytes & 8) != 0 ? zip<8, 0>(load_lowest<uint64_t>(from), vector) : vector);
-  }
+  const T* const only[1] = {from};
+  V vector[1];
+  return load_first_of_each(only, vector, count), vector[0];
 }
 
 template <class Word, class V>

@@ -124,17 +124,20 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   // Loads `count` K values of each row: a chunk, or at most a unit. No load goes beyond the end of a row.
   template <bool Interleaved>
   ARMLET_INLINE void load_a(Index count) {
-    constexpr Index kTogether = Interleaved ? 1 : Ops::kRowsPerA;
+    constexpr Index kTogether = Interleaved ? 1 : Ops::kRowsPerA, kStride = Ops::kRowsPerA / kTogether,
+                    kParts = divide_up(Rows, kStride);
     using Part = std::conditional_t<kTogether == 1, typename Ops::AVector, u16x4>;
+    Part parts[size_t{kParts}];
+    if (Interleaved || count == kChunk) {
+      ARMLET_UNROLLED_FOR (i, kParts)
+        parts[i] = load<Part>(a_at[i * kStride]), a_at[i * kStride] = opaque(a_at[i * kStride] + count);
+    } else if constexpr (!Interleaved) {
+      load_first_of_each(a_at, parts, count);
+      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] + count);
+    }
     ARMLET_UNROLLED_FOR (i, kHeight) {
-      Part parts[size_t{kTogether}];
-      ARMLET_UNROLLED_FOR (j, kTogether) {
-        const Index row = i * Ops::kRowsPerA + j;
-        parts[j] = row < Rows ? load_first<Part>(a_at[row], count) : parts[0];
-        if (row < Rows) a_at[row] = opaque(a_at[row] + count);
-      }
-      if constexpr (kTogether == 1) a[i] = parts[0];
-      if constexpr (kTogether == 2) a[i] = join(parts[0], parts[1]);
+      if constexpr (kTogether == 1) a[i] = parts[i];
+      if constexpr (kTogether == 2) a[i] = join(parts[2 * i], parts[smaller(2 * i + 1, Rows - 1)]);
     }
   }
 
