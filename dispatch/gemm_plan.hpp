@@ -6,8 +6,11 @@
 
 ARMLET_BEGIN_DETAIL
 
-// Dot tiles need no packing, but end with a sum across lanes. That pays for a few rows, or a few more if K is long.
+// Dot tiles need no packing, but end with a sum across lanes. That pays for a few rows, or more if K is long, and for
+// twice as many again if b is float, which costs more to pack and needs no widening.
 inline constexpr Index kMinDotDepth = 8, kDotRows = 3, kDeepDotRows = 6, kDeepDotDepth = 64;
+// A column of more bytes than this is a stream of its own.
+inline constexpr Index kDeepColumnBytes = 1 << 10;
 // With at most this many rows, each part of b is used too seldom to repay a copy.
 inline constexpr Index kMaxFewRows = 10;
 // Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
@@ -29,6 +32,7 @@ struct GemmPlan {
   const TileSet* tiles;
   Type a_type, b_type;  // as the tiles read them
   bool interleaves_a;
+  Columns columns;
   PanelShape panels;
   CopyKind prepare_a, prepare_b;
   bool finishes;  // the tiles leave the epilogue to a Finish kernel
@@ -62,20 +66,31 @@ ARMLET_FORCE_INLINE bool has_few_rows(const GemmPlan& plan) {
   return all_of(plan.m <= kMaxFewRows, plan.packed || plan.b.col_stride == 1);
 }
 
+// Caches and prefetchers follow only a few streams, and each starts cold. So deep columns go four at a time, and for
+// one row in longer blocks of K: each of four lanes then sums as many terms as an outer product does.
+ARMLET_FORCE_INLINE void choose_panels(GemmPlan& plan, bool half_sums) {
+  plan.panels = panel_shape(*plan.tiles);
+  if (static_cast<size_t>(plan.b.col_stride) >= static_cast<size_t>(2 * plan.k)) plan.columns = Columns::apart;
+  if (ARMLET_LIKELY(!all_of(plan.tiles->dots, plan.k * bytes_of(plan.b.type) > kDeepColumnBytes))) return;
+  plan.columns = Columns::deep, plan.panels.cols = plan.panels.vector_cols;
+  if (plan.m == 1 && !half_sums) plan.panels.max_depth *= 4;
+}
+
 ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
   const auto& table = plan.kernels->tiles;
   const Type a = plan.a.type, b = plan.b.type;
   const bool halves = b == Type::f16 && all_of(accumulate == Accumulate::f16,
                                                !plan.packed || plan.panels.cols == table[kHalfSums][kFewRows]->cols);
-  const bool dots = all_of(!plan.packed, plan.m <= (plan.k >= kDeepDotDepth ? kDeepDotRows : kDotRows),
-                           plan.b.row_stride == 1, plan.k >= kMinDotDepth);
+  const Index dot_rows = plan.k < kDeepDotDepth ? kDotRows : kDeepDotRows * bytes_of(b) / 2;
+  const bool dots = all_of(!plan.packed, plan.m <= dot_rows, plan.b.row_stride == 1, plan.k >= kMinDotDepth);
   const int arithmetic = b == Type::f32 ? kFloatByFloat : a != b ? kFloatByT : kTByT + int{halves};
   const bool unpacked =
       b == Type::bf16 && all_of(!plan.packed, plan.m <= kDotRows, plan.n >= kNarrowCols, plan.b.col_stride == 1);
   const TileSet& tiles =
       *table[arithmetic][larger(kDots * Index{dots}, kFewRows * Index{has_few_rows(plan)} + Index{unpacked})];
   plan.tiles = &tiles;
-  if (!plan.packed) plan.panels = panel_shape(tiles);
+  plan.columns = Columns::adjacent;
+  if (!plan.packed) choose_panels(plan, halves);
 
   // Saying what a type rules out lets the compiler drop those cases where it knows the type.
   plan.a_type = a == Type::f32 ? a : tiles.a, plan.b_type = b == Type::f32 ? b : tiles.b;

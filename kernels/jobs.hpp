@@ -36,6 +36,9 @@ struct Epilogue {
   Clamp clamp;
 };
 
+// How the columns of a dot tile lie in memory, which decides what it prefetches.
+enum class Columns : uint8_t { adjacent, apart, deep };
+
 // c = clamp(a * b + biases). A tile starts at a given row and repeats down to `rows`, as far as it fits whole. It does
 // that for each panel of b, at the columns from first_col to end_col. These strides count bytes.
 struct TileJob {
@@ -46,7 +49,7 @@ struct TileJob {
   Index rows, depth;
   Index panel_cols, b_panel_stride;
   Epilogue epilogue;
-  bool gapped;       // the columns of a dot tile are short and far apart
+  Columns columns;
   bool in_order;     // use the schedule for in-order cores, if the tile has one
   bool interleaved;  // each pair of rows of a is interleaved, unit by unit
   bool narrows;      // c holds the tile's 16-bit type, and not float

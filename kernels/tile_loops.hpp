@@ -1,8 +1,8 @@
 // The loops over K that feed a tile of sums. Part of algorithms.hpp.
 
-// How far ahead of the loads a prefetch runs. The columns of a dot tile are often short and adjacent, so there it must
-// clear all four.
-inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine, kPrefetchDots = 32 * kCacheLine;
+// How far ahead of the loads a prefetch runs. Where the columns of a dot tile are adjacent, it must clear them all.
+inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine;
+inline constexpr Index kPrefetchDots = 32 * kCacheLine, kPrefetchColumn = 6 * kCacheLine;
 
 // A tile's sums, and its place in a and b.
 template <class Ops, int Rows, int Vectors>
@@ -146,7 +146,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks) load_a<false>(kChunk), multiply_steps<kSteps, Loader>();
-      ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchA>(a_at[row]);
+      ARMLET_UNROLLED_FOR (row, (sizeof(typename Ops::A) == 4 ? Rows : 0)) prefetch<kPrefetchA>(a_at[row]);
     }
   }
 
@@ -216,8 +216,10 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     constexpr Index kChunks = Rows == 1 || Vectors > 1 || sizeof(typename State::BVector) == 8 ? 4 : 2;
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       multiply_chunks<kChunks, Loader>(), move(kChunks * kChunk);
-      if (ARMLET_LIKELY(!job.gapped)) {
+      if (ARMLET_LIKELY(job.columns == Columns::adjacent)) {
         ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchDots>(b_at[column]);
+      } else if (Vectors == 1 && job.columns == Columns::deep) {
+        ARMLET_UNROLLED_FOR (column, kWidth) prefetch<kPrefetchColumn>(b_at[column]);
       } else {
         ARMLET_UNROLLED_FOR (column, kWidth) prefetch<0>(b_at[column], 2 * kWidth * job.b_stride);
       }
