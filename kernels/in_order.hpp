@@ -86,10 +86,12 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     if constexpr (refills(Turn) <= 0 && kIdle < Rows) prefetch_a<2 * Rows - 1 - kIdle>();
   }
 
-  template <int Turn, int Row>
+  // The rows that a turn refills come last in it, so that they do not wait for the insert.
+  template <int Turn, int Place>
   ARMLET_INLINE void multiply_row() {
-    if constexpr (Row < Rows)
-      Ops::template multiply_add<Turn / Vectors>(this->sums[Row][Turn % Vectors], b[Turn % 2], rows[Row]);
+    constexpr Index kRow = (first_refilled(Turn) + kRefills + Place) % Rows;
+    if constexpr (Place < Rows)
+      Ops::template multiply_add<Turn / Vectors>(this->sums[kRow][Turn % Vectors], b[Turn % 2], rows[kRow]);
   }
 
   // Each turn has room for one more instruction.
