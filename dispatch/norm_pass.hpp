@@ -44,13 +44,9 @@ struct NormPass {
   // Each block of channels is one strip, whose rows follow one another in memory.
   template <class Run>
   void sweep_planes(SweepJob& job, Index elements, const Run& sweep) const {
-    const Index blocks = divide_by_power(written.count + plan.block - 1, plan.block);
-    const bool shifted = kind == kMeasureShifted || kind == kWriteShifted;
-    const bool skips_padding =
-        blocks * plan.block - written.count >= 4 && plan.kernels->sweeps[kMeasureLower] && !shifted;
-    const Index last = blocks - 1;
     job.strip_stride = plan.spatial * plan.block, job.row_stride = kStripLanes;
-    const auto sweep_blocks = [&](SweepKind with, Index first, Index count, Index halvings) {
+    const auto sweep_blocks = [&](SweepKind with, Index first, Index count) {
+      const int halvings = with == kMeasureLower || with == kWriteLower;
       job.strips = count, job.period = plan.block >> halvings;
       for (Index element = 0; element < elements; element += kMaxSweepRows * kStripLanes) {
         const Index lanes = smaller(elements - element, kMaxSweepRows * kStripLanes) >> halvings;
@@ -58,11 +54,17 @@ struct NormPass {
         sweep(with, first * job.strip_stride + element, first * plan.block);
       }
     };
-    if (ARMLET_LIKELY(!skips_padding)) return sweep_blocks(kind, 0, blocks, 0);
-    if (last > 0) sweep_blocks(kind, 0, last, 0);
-    if (kind == kWriteHalves || kind == kWriteHalvesAndMeasure) sweep_blocks(kWriteHalves, last, 1, 0);
-    if (kind == kWrite || kind == kWriteAndMeasure) sweep_blocks(kWriteLower, last, 1, 1);
-    if (measures()) sweep_blocks(kMeasureLower, last, 1, 1);
+    const Index last = divide_by_power(written.count - 1, plan.block);
+    if (ARMLET_LIKELY(!skips_padding((last + 1) * plan.block - written.count))) return sweep_blocks(kind, 0, last + 1);
+    if (last > 0) sweep_blocks(kind, 0, last);
+    if (kind == kWriteHalves || kind == kWriteHalvesAndMeasure) sweep_blocks(kWriteHalves, last, 1);
+    if (kind == kWrite || kind == kWriteAndMeasure) sweep_blocks(kWriteLower, last, 1);
+    if (measures()) sweep_blocks(kMeasureLower, last, 1);
+  }
+
+  // Whether the last block, with so many channels of padding, has sweeps that convert only its lower half.
+  [[nodiscard]] bool skips_padding(Index padding) const {
+    return padding >= 4 && plan.kernels->sweeps[kMeasureLower] && kind != kMeasureShifted && kind != kWriteShifted;
   }
 
   // A row of a few pixels holds whole strips and then narrow ones. The pixels that are left over make a shorter row.

@@ -10,7 +10,7 @@ struct FloatFormat {
     return full;
   }
   static ARMLET_INLINE f32x4 narrow(f32x4 four) { return four; }
-  static ARMLET_INLINE f32x4 narrow_into(f32x4 /*full*/, f32x4 four) { return four; }
+  static ARMLET_INLINE void narrow_into(f32x4& full, f32x4 four) { full = four; }
 };
 
 // For cores without a vector conversion: the fp16 library, lane by lane.
@@ -42,18 +42,13 @@ struct IntegerBFloatFormat {
   }
   static ARMLET_INLINE f32x4 widen(u16x4 four) { return widen<0>(join(four, four)); }
 
-  // Eight floats, cut into the bits that stay and the bits that go.
-  struct Cut {
-    u16x8 kept, dropped;
-    ARMLET_INLINE Cut(f32x4 lower, f32x4 upper)
-        : kept(unzip<1>(as<u16x8>(lower), as<u16x8>(upper))), dropped(unzip<0>(as<u16x8>(lower), as<u16x8>(upper))) {}
-    // -1 beyond the midpoint, and on it where the kept bits are odd.
-    [[nodiscard]] ARMLET_INLINE u16x8 rounds_up() const { return as<u16x8>((dropped | (kept & 1)) > 0x8000); }
-  };
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
-    const Cut cut(lower, upper);
-    const auto is_nan = as<u16x8>(((cut.kept & 0x7FFF) - as<u16x8>(cut.dropped != 0)) > 0x7F80);
-    return (is_nan & (cut.kept | 0x40)) | (~is_nan & (cut.kept - cut.rounds_up()));
+    const u16x8 kept = unzip<1>(as<u16x8>(lower), as<u16x8>(upper)),
+                dropped = unzip<0>(as<u16x8>(lower), as<u16x8>(upper));
+    // Each comparison gives -1. It rounds up beyond the midpoint, and on it where the kept bits are odd.
+    const auto rounds_up = as<u16x8>((dropped | (kept & 1)) > 0x8000);
+    const auto is_nan = as<u16x8>(((kept & 0x7FFF) - as<u16x8>(dropped != 0)) > 0x7F80);
+    return (is_nan & (kept | 0x40)) | (~is_nan & (kept - rounds_up));
   }
   static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<0>(narrow(wide, wide)); }
 };

@@ -7,10 +7,12 @@ ARMLET_INLINE To as(From vector) {
 
 template <class V, class T>
 ARMLET_INLINE V load(const T* from) {
-  if constexpr (sizeof(T) == 4 && sizeof(V) == 8) return as<V, f32x2>(*reinterpret_cast<const unaligned_f32x2*>(from));
-  if constexpr (sizeof(T) == 4 && sizeof(V) == 16) return as<V, f32x4>(*reinterpret_cast<const unaligned_f32x4*>(from));
-  if constexpr (sizeof(T) == 2 && sizeof(V) == 8) return as<V, u16x4>(*reinterpret_cast<const unaligned_u16x4*>(from));
-  if constexpr (sizeof(T) == 2 && sizeof(V) == 16) return as<V, u16x8>(*reinterpret_cast<const unaligned_u16x8*>(from));
+  if constexpr (alignof(T) == 4 && sizeof(V) == 8) return as<V, f32x2>(*reinterpret_cast<const unaligned_f32x2*>(from));
+  if constexpr (alignof(T) == 4 && sizeof(V) == 16)
+    return as<V, f32x4>(*reinterpret_cast<const unaligned_f32x4*>(from));
+  if constexpr (alignof(T) == 2 && sizeof(V) == 8) return as<V, u16x4>(*reinterpret_cast<const unaligned_u16x4*>(from));
+  if constexpr (alignof(T) == 2 && sizeof(V) == 16)
+    return as<V, u16x8>(*reinterpret_cast<const unaligned_u16x8*>(from));
 }
 
 ARMLET_INLINE void store(float* to, f32x4 vector) { *reinterpret_cast<unaligned_f32x4*>(to) = vector; }

@@ -65,14 +65,18 @@ ARMLET_INLINE u16x8 load_lowest(const void* from) {
 
 // Emits nothing, but needs the vectors in registers at this point.
 template <class V>
-ARMLET_INLINE void hold(V& vector) {
-  ARMLET_UPDATE(vector, "", "n"(0));
+ARMLET_INLINE void hold(V vector) {
+  asm volatile("" : : "w"(vector));
 }
 template <class V>
-ARMLET_INLINE void hold(V& first, V& second) {
-  V held_first = first, held_second = second;
-  asm volatile("" : "+w"(held_first), "+w"(held_second));
-  first = held_first, second = held_second;
+ARMLET_INLINE void hold(V first, V second) {
+  asm volatile("" : : "w"(first), "w"(second));
+}
+// The copy is made at this point.
+template <class V>
+ARMLET_INLINE V copy_of(V vector) {
+  asm volatile("" : "+w"(vector));
+  return vector;
 }
 
 // The address may lie beyond any buffer, so it is not formed in C++.
@@ -96,7 +100,20 @@ ARMLET_INLINE void accumulate(Sum& sum, V a, V b) {
 #include "neon_formats.hpp"
 
 #if defined(__aarch64__)
-#include "in_order.hpp"
+// clang-format off
+#include "split_loads.hpp"
+#include "split_tile.hpp"
+#include "split_sweep.hpp"
+// clang-format on
+
+struct SplitLoads : SplitSweep {
+  template <class Ops, int Rows, int Vectors>
+  using SmallLoop =
+      PlainLoop<Ops, Rows, Vectors, std::conditional_t<Ops::kDots || Rows * Vectors >= 8, SplitB<Ops>, Ops>>;
+  template <class Ops, int Rows, int Vectors>
+  using Loop =
+      std::conditional_t<(Rows >= 4 && Vectors >= 2), SplitLoop<Ops, Rows, Vectors>, SmallLoop<Ops, Rows, Vectors>>;
+};
 
 // 6 x 16: 24 registers of sums, 6 of a and 2 of b.
 struct Isa {

@@ -33,14 +33,13 @@ struct Narrows {
     return four;
   }
   template <int Upper = 0>
-  static ARMLET_INLINE u16x8 narrow_into(u16x8 full, f32x4 wide) {
-    asm volatile(ARMLET_NARROW("%e0") : "+w"(full) : "w"(wide), "n"(Opcode), "n"(Upper));
-    return full;
+  static ARMLET_INLINE void narrow_into(u16x8& full, f32x4 wide) {
+    ARMLET_UPDATE(full, ARMLET_NARROW("%e0"), "w"(wide), "n"(Opcode), "n"(Upper));
   }
   static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
     u16x8 full;
     asm volatile(ARMLET_NARROW("%e0") : "=w"(full) : "w"(lower), "n"(Opcode), "n"(0));
-    return narrow_into<1>(full, upper);
+    return narrow_into<1>(full, upper), full;
   }
 };
 #undef ARMLET_WIDEN
@@ -53,7 +52,9 @@ struct HalfFormat : Widens<opcode(0x0e217800, 0xf3b60700)>, Narrows<opcode(0x0e2
 
 // It sees a block of eight halves as four elements of twice the size.
 struct LowerHalfFormat : HalfFormat {
-  using T = uint32_t;
+  struct T {
+    Half two[2];
+  };
 };
 template <>
 struct Shortcuts<HalfFormat> {

@@ -61,7 +61,11 @@ ARMLET_INLINE u16x8 load_lowest(const void* from) {
 }
 
 template <class... V>
-ARMLET_INLINE void hold(V&... /*vectors*/) {}
+ARMLET_INLINE void hold(V... /*vectors*/) {}
+template <class V>
+ARMLET_INLINE V copy_of(V vector) {
+  return vector;
+}
 
 template <Index Bytes>
 ARMLET_INLINE void prefetch(const void* /*address*/, Index /*further*/ = 0) {}

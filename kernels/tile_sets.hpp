@@ -56,10 +56,7 @@ using PlainLoop =
 struct NoInOrderSchedule {
   template <class Ops, int Rows, int Vectors>
   using Loop = PlainLoop<Ops, Rows, Vectors>;
-  template <class Strip>
-  static ARMLET_INLINE bool sweep_rows(Strip& /*strip*/, const SweepJob& /*job*/) {
-    return false;
-  }
+  static constexpr bool kSplitsLoads = false;
 };
 
 // Adds the tile of this size, if Sizes has it, and then each larger one.

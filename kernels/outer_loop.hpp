@@ -1,0 +1,103 @@
+// Outer products: each step of K multiplies a row of b by one lane from each row of a. Part of algorithms.hpp.
+
+// How far ahead of the loads a prefetch runs.
+inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine;
+
+// InOrderOps loads b for an in-order core.
+template <class Ops, int Rows, int Vectors, class InOrderOps = Ops>
+struct OuterLoop : TileState<Ops, Rows, Vectors> {
+  using State = TileState<Ops, Rows, Vectors>;
+  using State::kChunk, State::kHeight, State::kWidth, State::a_at, State::b_at, State::sums;
+  static constexpr Index kSteps = kChunk / Ops::kStep, kStepsPerUnit = Ops::kUnit / Ops::kStep;
+  static constexpr Index kVectorBytes = Ops::kVectorCols * Ops::kUnit * kBytes<typename Ops::B>;
+  static constexpr Index kSpare = kVectorRegisters - (kWidth + 1) * kHeight;
+
+  typename Ops::AVector a[size_t{kHeight}];
+
+  [[nodiscard]] ARMLET_INLINE Index b_bytes(Index column) const {
+    const Index vector = column / Ops::kSumsPerVector, part = column % Ops::kSumsPerVector;
+    return (Vectors > 1 && vector == Vectors - 1 ? this->b_last : vector * kVectorBytes) +
+           part * (kVectorBytes / Ops::kSumsPerVector);
+  }
+
+  // Prefetches once for each cache line that the units of a packed panel cover.
+  ARMLET_INLINE void prefetch_b(Index unit) const {
+    if (unit % larger(1, kCacheLine / (Vectors * kVectorBytes)) == 0) prefetch<kPrefetchB>(b_at[0]);
+  }
+
+  template <class Loader>
+  [[nodiscard]] ARMLET_INLINE auto load_b(Index turn) const {
+    return Loader::load_b(add_bytes(b_at[0], b_bytes(turn % kWidth)), turn / kWidth % kStepsPerUnit);
+  }
+  ARMLET_INLINE void pass_b(Index turn) {
+    if ((turn + 1) % (kWidth * kStepsPerUnit) != 0) return;
+    prefetch_b(turn / (kWidth * kStepsPerUnit));
+    b_at[0] = opaque(add_bytes(b_at[0], this->b_stride));
+  }
+
+  template <int Step, int Steps, class Feeder>
+  ARMLET_INLINE void multiply_from(Feeder& feed) {
+    ARMLET_UNROLLED_FOR (column, kWidth) {
+      ARMLET_UNROLLED_FOR (row, kHeight) {
+        Ops::template multiply_add<Step>(sums[row][column], feed.take(*this, Step * kWidth + column, row), a[row]);
+      }
+    }
+    if constexpr (Step + 1 < Steps) multiply_from<Step + 1, Steps>(feed);
+  }
+  template <int Steps, class Loader = Ops>
+  ARMLET_INLINE void multiply_steps() {
+    Feed<Loader, Steps * kWidth, kHeight, kSpare, 1 - kWidth % 2> feed;
+    feed.start(*this), multiply_from<0, Steps>(feed);
+  }
+
+  // Loads `count` K values of each row: a chunk, or at most a unit. No load goes beyond the end of a row.
+  ARMLET_INLINE void load_a(Index count) {
+    using Part = std::conditional_t<Ops::kRowsPerA == 1, typename Ops::AVector, u16x4>;
+    Part parts[size_t{Rows}];
+    if (count == kChunk) {
+      ARMLET_UNROLLED_FOR (row, Rows) parts[row] = load<Part>(a_at[row]), a_at[row] = opaque(a_at[row] + count);
+    } else {
+      load_first_of_each(a_at, parts, count);
+      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] + count);
+    }
+    ARMLET_UNROLLED_FOR (i, kHeight) {
+      if constexpr (Ops::kRowsPerA == 1) a[i] = parts[i];
+      if constexpr (Ops::kRowsPerA == 2) a[i] = join(parts[2 * i], parts[smaller(2 * i + 1, Rows - 1)]);
+    }
+  }
+
+  template <class Loader>
+  ARMLET_INLINE void multiply_chunks(Index& depth) {
+    constexpr Index kChunks = kChunk == 2 ? 2 : 1;                                    // that share the cost of the loop
+    constexpr Index kPrefetched = kChunk * kBytes<typename Ops::A> == 16 ? Rows : 0;  // with less, it does not pay
+    ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
+      ARMLET_UNROLLED_FOR (i, kChunks) load_a(kChunk), multiply_steps<kSteps, Loader>();
+      ARMLET_UNROLLED_FOR (row, kPrefetched) prefetch<kPrefetchA>(a_at[row]);
+    }
+  }
+
+  ARMLET_INLINE void multiply_rows(const TileJob& job, Index depth) {
+    const bool in_order = job.in_order && !std::is_same_v<InOrderOps, Ops>;
+    in_order ? multiply_chunks<InOrderOps>(depth) : multiply_chunks<Ops>(depth);
+    ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
+      load_a(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
+      multiply_steps<kStepsPerUnit>();
+    }
+  }
+
+  // Interleaved rows are padded with zeros to a whole chunk.
+  ARMLET_INLINE void multiply_interleaved(Index depth) {
+    ARMLET_ROLLED for (; depth > 0; depth -= kChunk) {
+      ARMLET_UNROLLED_FOR (i, kHeight) a[i] = load<u16x8>(a_at[2 * i]), a_at[2 * i] = opaque(a_at[2 * i] + 2 * kChunk);
+      multiply_steps<kSteps>();
+    }
+  }
+
+  ARMLET_INLINE void multiply(const TileJob& job, typename State::Starts& starts, Index depth) {
+    this->start(starts);
+    if constexpr (Ops::kRowsPerA == 2) {
+      if (job.interleaved) return multiply_interleaved(depth);
+    }
+    multiply_rows(job, depth);
+  }
+};
