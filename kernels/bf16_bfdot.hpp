@@ -69,7 +69,8 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
   using AVector = f32x4;
   static constexpr Index kUnit = Unit;
 
-  static ARMLET_INLINE f32x4 load_b(const BFloat16* from, Index step) {
+  static ARMLET_INLINE f32x4 load_b(const BFloat16* base, Index bytes, Index step) {
+    const BFloat16* from = add_bytes(base, bytes);
     auto pairs = load<u32x4>(from);
     if constexpr (Unit == 4) {
       const auto more = load<u32x4>(from + 8);

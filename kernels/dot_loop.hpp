@@ -10,11 +10,17 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
   using State = TileState<Ops, Rows, Vectors>;
   using State::kChunk, State::kWidth, State::a_at, State::b_at, State::sums;
 
+  typename Ops::AVector a[size_t{Rows}];
+
   template <class Loader>
   [[nodiscard]] ARMLET_INLINE auto load_b(Index turn) const {
-    return Loader::load_b(b_at[turn % kWidth] + turn / kWidth * kChunk, 0);
+    return Loader::load_b(b_at[turn % kWidth], turn / kWidth * kBytes<typename State::BVector>, 0);
   }
   ARMLET_INLINE void pass_b(Index /*turn*/) const {}
+
+  ARMLET_INLINE void load_a(Index chunk) {
+    ARMLET_UNROLLED_FOR (row, Rows) a[row] = load<typename Ops::AVector>(a_at[row] + chunk * kChunk), hold(a[row]);
+  }
 
   ARMLET_INLINE void move(Index count) {
     ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] + count);
@@ -27,20 +33,21 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
   ARMLET_INLINE void multiply_chunks(Index fresh = kChunk) {
     constexpr Index kSpare = kVectorRegisters - (kWidth + 1) * Rows - 1;
     Feed<Loader, Chunks * kWidth, Rows, kSpare, Chunks % 2 == 0 ? kWidth : 0> feed;
-    ARMLET_UNROLLED_FOR (chunk, Chunks) {
-      typename Ops::AVector a[size_t{Rows}];
-      ARMLET_UNROLLED_FOR (row, Rows) {
-        a[row] = load<typename Ops::AVector>(a_at[row] + chunk * kChunk);
-        if (Chunks == 1) a[row] = keep_last<typename Ops::A>(a[row], fresh);
-        hold(a[row]);
-      }
-      if (chunk == 0) feed.start(*this);
-      ARMLET_UNROLLED_FOR (column, kWidth) {
-        auto b = feed.take(*this, chunk * kWidth + column, 0);
-        if (Chunks == 1) b = keep_last<typename Ops::A>(b, fresh);
-        ARMLET_UNROLLED_FOR (row, Rows) Ops::template multiply_add<0>(sums[row][column], b, a[row]);
-      }
-    }
+    load_a(0), feed.start(*this);
+    ARMLET_UNROLLED_FOR (row, (Chunks == 1 ? Rows : 0)) a[row] = keep_last<typename Ops::A>(a[row], fresh);
+    take_turns(feed, Chunks == 1, fresh, UpTo<Chunks * kWidth>{});
+  }
+  // Clang fails to unroll this as a loop.
+  template <class Feeder, int... Turns>
+  ARMLET_INLINE void take_turns(Feeder& feed, bool masks, Index fresh, Sequence<Turns...> /*turns*/) {
+    (take_turn(feed, Turns, masks, fresh), ...);
+  }
+  template <class Feeder>
+  ARMLET_INLINE void take_turn(Feeder& feed, Index turn, bool masks, Index fresh) {
+    if (turn > 0 && turn % kWidth == 0) load_a(turn / kWidth);
+    auto b = feed.take(*this, turn, 0);
+    if (masks) b = keep_last<typename Ops::A>(b, fresh);
+    ARMLET_UNROLLED_FOR (row, Rows) Ops::template multiply_add<0>(sums[row][turn % kWidth], b, a[row]);
   }
 
   // Several chunks share the cost of the loop and the prefetches.

@@ -5,7 +5,7 @@
 // that are Neighbours apart are adjacent in memory; 0 means none are.
 template <class Ops, Index Turns, Index Uses, Index Spare, Index Neighbours>
 struct Feed {
-  using Raw = decltype(Ops::load_b(nullptr, 0));
+  using Raw = decltype(Ops::load_b(nullptr, 0, 0));
   using Wide = decltype(Ops::widen_b(Raw{}));
   static constexpr bool kWidens = !std::is_same_v<Raw, Wide>;
   static constexpr Index kPartner = !kWidens && Spare > Neighbours ? Neighbours : 0;  // shares the load instruction

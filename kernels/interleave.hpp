@@ -84,7 +84,7 @@ struct Unpack {
       float* to = static_cast<float*>(job.to) + row * cols;
       for (Index col = 0; col < cols; col += 4, from += 4 * Ops::kUnit) {
         ARMLET_UNROLLED_FOR (step, Ops::kUnit) {
-          if (row + step < rows) store(to + step * cols + col, Ops::load_b(from, step));
+          if (row + step < rows) store(to + step * cols + col, Ops::load_b(from, 0, step));
         }
       }
     }

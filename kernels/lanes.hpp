@@ -108,7 +108,11 @@ ARMLET_INLINE u16x4 half_of(u16x8 vector) {
   return as<u16x4, uint64_t>(as<u64x2>(vector)[Upper]);
 }
 ARMLET_INLINE u16x8 join(u16x4 lower, u16x4 upper) {
+#if defined(__clang__)
+  return __builtin_shufflevector(lower, upper, 0, 1, 2, 3, 4, 5, 6, 7);
+#else
   return as<u16x8>(u64x2{as<uint64_t>(lower), as<uint64_t>(upper)});
+#endif
 }
 
 // Loads `count` lanes of each vector, fewer than it has, and zeroes the rest. It goes by the bits of their size.

@@ -29,9 +29,9 @@ struct Strip {
   }
 
   template <Index Ahead>
-  ARMLET_INLINE void advance(Index read, Index written) {
-    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += read, y = opaque(y + written);
-    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += read;
+  ARMLET_INLINE void advance(Index reads, Index writes) {
+    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += reads, y = opaque(y + writes);
+    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += reads;
   }
 
   // Only a sweep that does one thing runs side by side. That loop is also right for a plane, so a compact variant has

@@ -27,7 +27,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
 
   template <class Loader>
   [[nodiscard]] ARMLET_INLINE auto load_b(Index turn) const {
-    return Loader::load_b(add_bytes(b_at[0], b_bytes(turn % kWidth)), turn / kWidth % kStepsPerUnit);
+    return Loader::load_b(b_at[0], b_bytes(turn % kWidth), turn / kWidth % kStepsPerUnit);
   }
   ARMLET_INLINE void pass_b(Index turn) {
     if ((turn + 1) % (kWidth * kStepsPerUnit) != 0) return;
@@ -35,34 +35,32 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     b_at[0] = opaque(add_bytes(b_at[0], this->b_stride));
   }
 
-  template <int Step, int Steps, class Feeder>
-  ARMLET_INLINE void multiply_from(Feeder& feed) {
+  template <int Step, class Feeder>
+  ARMLET_INLINE void multiply_step(Feeder& feed) {
     ARMLET_UNROLLED_FOR (column, kWidth) {
       ARMLET_UNROLLED_FOR (row, kHeight) {
         Ops::template multiply_add<Step>(sums[row][column], feed.take(*this, Step * kWidth + column, row), a[row]);
       }
     }
-    if constexpr (Step + 1 < Steps) multiply_from<Step + 1, Steps>(feed);
   }
-  template <int Steps, class Loader = Ops>
-  ARMLET_INLINE void multiply_steps() {
-    Feed<Loader, Steps * kWidth, kHeight, kSpare, 1 - kWidth % 2> feed;
-    feed.start(*this), multiply_from<0, Steps>(feed);
+  template <class Loader = Ops, int... Steps>
+  ARMLET_INLINE void multiply_steps(Sequence<Steps...> /*steps*/) {
+    Feed<Loader, sizeof...(Steps) * kWidth, kHeight, kSpare, 1 - kWidth % 2> feed;
+    feed.start(*this), (multiply_step<Steps>(feed), ...);
   }
 
   // Loads `count` K values of each row: a chunk, or at most a unit. No load goes beyond the end of a row.
   ARMLET_INLINE void load_a(Index count) {
     using Part = std::conditional_t<Ops::kRowsPerA == 1, typename Ops::AVector, u16x4>;
     Part parts[size_t{Rows}];
-    if (count == kChunk) {
-      ARMLET_UNROLLED_FOR (row, Rows) parts[row] = load<Part>(a_at[row]), a_at[row] = opaque(a_at[row] + count);
-    } else {
-      load_first_of_each(a_at, parts, count);
-      ARMLET_UNROLLED_FOR (row, Rows) a_at[row] = opaque(a_at[row] + count);
-    }
-    ARMLET_UNROLLED_FOR (i, kHeight) {
-      if constexpr (Ops::kRowsPerA == 1) a[i] = parts[i];
-      if constexpr (Ops::kRowsPerA == 2) a[i] = join(parts[2 * i], parts[smaller(2 * i + 1, Rows - 1)]);
+    if (count < kChunk) load_first_of_each(a_at, parts, count);
+    ARMLET_UNROLLED_FOR (row, Rows) {
+      if (count >= kChunk) parts[row] = load<Part>(a_at[row]);
+      a_at[row] = opaque(a_at[row] + count);
+      if constexpr (Ops::kRowsPerA == 1) a[row] = parts[row];
+      if constexpr (Ops::kRowsPerA == 2) {
+        if (row % 2 == 1 || row == Rows - 1) a[row / 2] = join(parts[row & -2], parts[row]), hold(a[row / 2]);
+      }
     }
   }
 
@@ -71,7 +69,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     constexpr Index kChunks = kChunk == 2 ? 2 : 1;                                    // that share the cost of the loop
     constexpr Index kPrefetched = kChunk * kBytes<typename Ops::A> == 16 ? Rows : 0;  // with less, it does not pay
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
-      ARMLET_UNROLLED_FOR (i, kChunks) load_a(kChunk), multiply_steps<kSteps, Loader>();
+      ARMLET_UNROLLED_FOR (i, kChunks) load_a(kChunk), multiply_steps<Loader>(UpTo<kSteps>{});
       ARMLET_UNROLLED_FOR (row, kPrefetched) prefetch<kPrefetchA>(a_at[row]);
     }
   }
@@ -81,7 +79,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     in_order ? multiply_chunks<InOrderOps>(depth) : multiply_chunks<Ops>(depth);
     ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
       load_a(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
-      multiply_steps<kStepsPerUnit>();
+      multiply_steps(UpTo<kStepsPerUnit>{});
     }
   }
 
@@ -89,7 +87,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   ARMLET_INLINE void multiply_interleaved(Index depth) {
     ARMLET_ROLLED for (; depth > 0; depth -= kChunk) {
       ARMLET_UNROLLED_FOR (i, kHeight) a[i] = load<u16x8>(a_at[2 * i]), a_at[2 * i] = opaque(a_at[2 * i] + 2 * kChunk);
-      multiply_steps<kSteps>();
+      multiply_steps(UpTo<kSteps>{});
     }
   }
 

@@ -41,10 +41,8 @@ struct SplitB {
     Vector lower;
     friend ARMLET_INLINE void hold(Halves /*halves*/) {}
   };
-  static ARMLET_INLINE Halves load_b(const typename Ops::B* from, Index /*step*/) {
-    uint64_t upper;
-    __builtin_memcpy(&upper, add_bytes(from, 8), sizeof upper);
-    return {opaque(upper), as<Vector>(load_lowest<uint64_t>(from))};
+  static ARMLET_INLINE Halves load_b(const void* base, Index bytes, Index /*step*/) {
+    return {fetch(base, bytes + 8), load_lower<Vector>(base, bytes)};
   }
   static ARMLET_INLINE Vector widen_b(Halves b) { return insert<1>(b.lower, b.upper), b.lower; }
 };

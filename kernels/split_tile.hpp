@@ -56,8 +56,8 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     if constexpr (kChore >= 2) prefetch_a<Turn / Vectors*(Vectors - 2) + kChore - 2>();
   }
 
-  template <int Turn = 0>
-  ARMLET_INLINE void take_turns(Index& chunks) {
+  template <int Turn>
+  ARMLET_INLINE void take_turn(Index& chunks) {
     Vector& next = b[(Turn + 1) % 2];
     reload_lower(next, b_at[0], b_bytes((Turn + 1) % Vectors));
     ARMLET_UNROLLED_FOR (i, refills(Turn)) insert<(Turn < kHalfway)>(rows[first_refilled(Turn) + i], a_halves[i]);
@@ -72,13 +72,12 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     multiply_row<Turn, 2>(), insert<1>(next, b_upper);
     multiply_row<Turn, 3>(), b_upper = fetch(b_at[0], b_bytes((Turn + 2) % Vectors) + 8);
     multiply_row<Turn, 4>(), multiply_row<Turn, 5>();
-    if constexpr (Turn + 1 < kTurns) take_turns<Turn + 1>(chunks);
   }
 
   ARMLET_INLINE void multiply(const TileJob& job, typename Base::Starts& starts, Index depth) {
     if (job.in_order && depth >= kDepth) {
       this->start(starts, false);
-      take_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth));
+      take_chunks(static_cast<Index>(static_cast<size_t>(depth) / kDepth), UpTo<kTurns>{});
       depth &= kDepth - 1;
     } else {
       this->start(starts);
@@ -86,12 +85,13 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     this->multiply_rows(job, depth);
   }
 
-  ARMLET_INLINE void take_chunks(Index chunks) {
+  template <int... Turns>
+  ARMLET_INLINE void take_chunks(Index chunks, Sequence<Turns...> /*turns*/) {
     asm volatile("" : : : "memory");  // stands for the reads below
     b[0] = b[1] = load<Vector>(b_at[0]), b_upper = fetch(b_at[0], b_bytes(1) + 8), last_stride = b_stride;
     ARMLET_UNROLLED_FOR (row, Rows) rows[row] = load_lower<Vector>(a_at[row], 0), a_at[row] += kHalf;
     fetch_a<0>();
-    do take_turns(chunks);
+    do (take_turn<Turns>(chunks), ...);
     while ((chunks = opaque(chunks)) != 0);
     // The rows that were refilled last are already at the end.
     ARMLET_UNROLLED_FOR (row, Rows) a_at[row] += row < kRefills ? 0 : kHalf;

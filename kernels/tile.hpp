@@ -2,7 +2,7 @@
 //
 // Ops supplies the arithmetic, and overrides what it needs of TileDefaults:
 //   A, B, AVector                the element types, and the register that holds some K values of a row of a
-//   load_b(address, step)        a register of b, which widen_b then makes ready
+//   load_b(base, bytes, step)    a register of b, which widen_b then makes ready
 //   multiply_add<Step>(s, b, a)  one instruction
 //   Narrow                       the format in which the tile can store, besides float
 
@@ -57,13 +57,15 @@ struct TileKernel {
   // Leaves `a` at the next tile's rows.
   static ARMLET_INLINE void point_at(Loop& tile, const TileJob& job, const typename Ops::A*& a,
                                      const typename Ops::B* b) {
-    ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a, a = opaque(add_bytes(a, job.a_stride));
+    const Index a_stride = job.a_stride, b_stride = job.b_stride,
+                cols = job.cols;  // clang would reload them after each asm
+    tile.b_stride = b_stride, tile.b_last = Store::last_col(job) * Ops::kUnit * kBytes<typename Ops::B>;
+    ARMLET_UNROLLED_FOR (r, Rows) tile.a_at[r] = a, a = opaque(add_bytes(a, a_stride));
     // A dot tile that lacks columns moves its second vector back, or repeats the last column of its only one.
     ARMLET_UNROLLED_FOR (s, Loop::kStreams) {
-      const Index columns = s == kCols ? job.cols - 2 * kCols + 1 : Index{s > 0 && (Vectors > 1 || s < job.cols)};
-      tile.b_at[s] = b = opaque(add_bytes(b, columns * job.b_stride));
+      const Index columns = s == kCols ? cols - 2 * kCols + 1 : Index{s > 0 && (Vectors > 1 || s < cols)};
+      tile.b_at[s] = b = opaque(add_bytes(b, columns * b_stride));
     }
-    tile.b_stride = job.b_stride, tile.b_last = Store::last_col(job) * Ops::kUnit * kBytes<typename Ops::B>;
   }
 
   static ARMLET_INLINE void sum_in_intervals(Loop& tile, const TileJob& job, Starts& starts) {
@@ -93,9 +95,11 @@ struct TileKernel {
     } else {
       tile.multiply(job, starts, job.depth);
     }
+    Biases held;
+    ARMLET_UNROLLED_FOR (v, Vectors) held[v] = biases[v];
     ARMLET_UNROLLED_FOR (r, kHeight) {
       ARMLET_UNROLLED_FOR (v, kWidth)
-        results[r][v] = Ops::result(tile.sums[r] + v * kParts / Ops::kRowsPerA, biases[v / Ops::kRowsPerA]);
+        results[r][v] = Ops::result(tile.sums[r] + v * kParts / Ops::kRowsPerA, held[v / Ops::kRowsPerA]);
     }
   }
 

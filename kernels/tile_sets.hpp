@@ -10,7 +10,9 @@ struct Operands {
   using B = T;
   using AVector = ARegister;
 
-  static ARMLET_INLINE BRegister load_b(const T* from, Index /*step*/) { return load<BRegister>(from); }
+  static ARMLET_INLINE BRegister load_b(const T* base, Index bytes, Index /*step*/) {
+    return load<BRegister>(add_bytes(base, bytes));
+  }
   static ARMLET_INLINE BRegister widen_b(BRegister b) { return b; }
 };
 

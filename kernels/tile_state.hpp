@@ -5,7 +5,7 @@ struct TileState {
   using A = typename Ops::A;
   using B = typename Ops::B;
   using AVector = typename Ops::AVector;
-  using BVector = decltype(Ops::load_b(nullptr, 0));
+  using BVector = decltype(Ops::load_b(nullptr, 0, 0));
   static constexpr Index kHeight = divide_up(Rows, Ops::kRowsPerA), kWidth = Vectors * Ops::kSumsPerVector;
   static constexpr Index kChunk = kLanes<AVector, A> / Ops::kRowsPerA;  // K values in a register of a
   static constexpr Index kStreams = Ops::kDots ? kWidth : 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "jobs.hpp"
 
@@ -67,6 +68,12 @@ ARMLET_FORCE_INLINE void set_element(T* element, uint16_t lane) {
 }
 
 inline constexpr Index kCacheLine = 64;
+
+// 0 to Count - 1, for a fold over steps that need their number at compile time. Recursion would take longer to inline.
+template <int... Numbers>
+using Sequence = std::integer_sequence<int, Numbers...>;
+template <int Count>
+using UpTo = std::make_integer_sequence<int, Count>;
 
 // Hides where a value came from. The compiler then steps a pointer as written, instead of deriving more of them than
 // there are registers, and keeps a computation at its place in a schedule.
