@@ -11,7 +11,9 @@ struct Feed {
   static constexpr Index kPartner = !kWidens && Spare > Neighbours ? Neighbours : 0;  // shares the load instruction
   static constexpr Index kLatency = 4, kWait = divide_up(kLatency, Uses + kWidens);   // in cycles, and in turns
   static constexpr Index kWidenAhead = kWidens ? smaller(kWait, larger(0, Spare - 1) / 2) : 0;
-  static constexpr Index kLoadAhead = smaller(kWidenAhead + kWait, larger(0, Spare - 1 - kPartner - kWidens));
+  static constexpr Index kRoom =
+      kPartner > 0 && Spare < 8 ? 0 : Spare - 1 - kPartner - kWidens;  // or clang spills sums
+  static constexpr Index kLoadAhead = smaller(kWidenAhead + kWait, larger(0, kRoom));
   // The A53 refuses a load in the fourth cycle after a multiply-add, so it goes in the fourth after the widening.
   static constexpr Index kLoadingUse = (kWidenAhead < kLoadAhead) && kWidens && (Uses > 3) ? 3 : 0;
 

@@ -37,11 +37,11 @@ struct WideningRecipe {
   }
 
   static constexpr NormKernels norm() {
+    using InOrder = typename Isa::InOrder;
     NormKernels kernels{{}, add_rows, statistics, scaling<T>, nullptr};
-    kernels.sweeps[kMeasureShifted] = sweep<T, MeasureFloats<Isa, Reader, true>, Skip>;
-    kernels.sweeps[kWriteShifted] = sweep<T, Skip, WriteFloats<Isa, Format, true>>;
+    kernels.sweeps[kMeasureShifted] = sweep<T, MeasureFloats<Isa, Reader, true>, Skip, InOrder>;
+    kernels.sweeps[kWriteShifted] = sweep<T, Skip, WriteFloats<Isa, Format, true>, InOrder>;
     if constexpr (!kCompact) {
-      using InOrder = typename Isa::InOrder;
       using Measure = MeasureFloats<Isa, Reader, false>;
       using Writer = typename Shortcuts<Format>::WithoutPayloads;
       kernels.sweeps[kMeasure] = sweep<T, Measure, Skip, InOrder>;
