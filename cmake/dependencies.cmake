@@ -95,21 +95,21 @@ function(armlet_provide_pthreadpool)
   endif()
 endfunction()
 
-function(armlet_provide_googletest)
-  if(NOT TARGET GTest::gtest_main)
-    find_package(GTest CONFIG QUIET)
+# Takes the parent's target, else the system's package, else what armlet_fetch makes of the remaining arguments.
+function(armlet_provide_package target package)
+  if(NOT TARGET ${target})
+    find_package(${package} CONFIG QUIET)
   endif()
-  if(NOT TARGET GTest::gtest_main)
-    armlet_fetch(googletest google/googletest v1.14.0 OFF INSTALL_GTEST)
+  if(NOT TARGET ${target})
+    armlet_fetch(${ARGN})
   endif()
 endfunction()
 
+function(armlet_provide_googletest)
+  armlet_provide_package(GTest::gtest_main GTest googletest google/googletest v1.14.0 OFF INSTALL_GTEST)
+endfunction()
+
 function(armlet_provide_benchmark)
-  if(NOT TARGET benchmark::benchmark)
-    find_package(benchmark CONFIG QUIET)
-  endif()
-  if(NOT TARGET benchmark::benchmark)
-    armlet_fetch(benchmark google/benchmark v1.8.3
-      OFF BENCHMARK_ENABLE_TESTING BENCHMARK_ENABLE_INSTALL BENCHMARK_ENABLE_WERROR)
-  endif()
+  armlet_provide_package(benchmark::benchmark benchmark benchmark google/benchmark v1.8.3
+    OFF BENCHMARK_ENABLE_TESTING BENCHMARK_ENABLE_INSTALL BENCHMARK_ENABLE_WERROR)
 endfunction()

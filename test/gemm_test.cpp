@@ -140,6 +140,19 @@ TEST_P(GemmBlocks, MatchesFloat64AcrossEveryKindOfBlock) {
       ASSERT_TRUE(random_product(m, n, k, 1, one_of({Order::row_major, Order::any})).is_right(context));
 }
 
+// Few rows on weights that are contiguous in K: the depths give short columns, deep ones, and several blocks of K.
+// Terms of one sign are the worst case for the error bound.
+TEST_P(GemmBlocks, MatchesFloat64OnDeepUnpackedWeights) {
+  const struct { size_t m, n, k; } shapes[] = {{12, 11, 70}, {5, 13, 600}, {2, 9, 2100}, {1, 6, 8300}, {1, 3, 4096}};
+  for (const auto& [m, n, k] : shapes) {
+    for (const Types& types : combinations(type)) {
+      Product product({types, m, n, k, 1, Order::row_major, Order::col_major}, variant);
+      product.a.randomise(0, 1), product.b.randomise(0, 1);
+      ASSERT_TRUE(product.is_right(context));
+    }
+  }
+}
+
 ARMLET_SUITE(SlowGemm);
 
 // These fill the second-level cache and the buffer of partial sums, so each makes several tasks.

@@ -1,4 +1,6 @@
 // instance_norm and group_norm against float64, between guard pages, on both schedules, with NaN in the padding.
+#include <algorithm>
+
 #include "support/fixtures.hpp"
 
 namespace test {
@@ -39,7 +41,34 @@ TEST_P(Norm, StaysInsideBuffersOfSizes1To33) {
   }
 }
 
+TEST_P(Norm, NeedsNoAlignmentBeyondTheElements) {
+  for (const Layout layout : kLayouts) {
+    const Normalisation norm(type, {layout, 2, 11, 37}, 0, variant);
+    ASSERT_EQ(norm.run(context), Status::ok);
+    std::vector<unsigned char> moved = norm.x.bytes();
+    moved.insert(moved.begin(), bytes_of(type), 0);
+    unsigned char* data = moved.data() + bytes_of(type);
+    ASSERT_EQ(instance_norm(context, norm.shape, type, data, data, norm.options), Status::ok);
+    const std::vector<unsigned char> expected = norm.y.bytes();
+    EXPECT_TRUE(std::equal(expected.begin(), expected.end(), data)) << norm.describe();
+  }
+}
+
 ARMLET_SUITE(NormBlocks);
+
+// The last block of eight holds one to four channels. It is alone or follows others, and its sweeps are short or long.
+TEST_P(NormBlocks, MatchesFloat64WhereHalfABlockIsPadding) {
+  for (const size_t channels : {1U, 4U, 10U, 19U}) {
+    for (const size_t spatial : {1U, 7U, 50U, 530U}) {
+      for (const double mean : {0.0, 1.5, 40.0}) {  // which decides how the output is computed
+        Normalisation norm(type, {Layout::nc8hw8, 3, channels, spatial}, 0, variant);
+        norm.generate([&](size_t channel, size_t) { return mean + uniform(-1, 1) * double(1 + channel % 2); });
+        norm.randomise_options();
+        ASSERT_TRUE(norm.is_right(context));
+      }
+    }
+  }
+}
 
 TEST_P(NormBlocks, MatchesFloat64AcrossEveryKindOfBlock) {
   const struct {
