@@ -27,7 +27,7 @@ struct NormPass {
     if (measures()) zero_floats(moments.sums, plan.lanes), zero_floats(moments.squares, plan.lanes);
 
     SweepJob job;
-    job.clamp = plan.clamp, job.has_gain = has_gain;
+    job.clamp = plan.clamp, job.has_gain = has_gain, job.looks_down = plan.looks_down;
     const auto sweep = [&](SweepKind with, Index element, Index lane) {
       const Index bytes = (first * plan.block + element) * bytes_of(plan.type);
       const Coefficients& all = arrays.coefficients;

@@ -9,13 +9,13 @@
 ARMLET_BEGIN_DETAIL
 
 // Bounds on the arrays. A group with more channels goes slice by slice.
-inline constexpr Index kMaxSliceChannels = 512, kMaxParts = 64, kMaxMomentLanes = 16384;
+inline constexpr Index kMaxSliceChannels = 2048, kMaxParts = 64, kMaxMomentLanes = 16384;
+inline constexpr Index kMaxPlanes = 512;  // in a unit, so that its arrays stay near the core too
 inline constexpr Index kMinPartBytes = 64 << 10;
 // A lane's sums leave for memory after this many rows, before their rounding errors can add up.
 inline constexpr Index kMaxSweepRows = 256;
-// Strips that run side by side take the rows that their prefetch spans. Long rows need more than that to repay a
-// strip's set-up, as far as half the L1 cache holds them.
-inline constexpr Index kMinSweepRows = 8;
+// Strips that run side by side take at least and at most this many rows, to repay their set-up and to stay in L1.
+inline constexpr Index kMinRowsTogether = 4, kMaxRowsTogether = 32;
 
 struct Channels {
   Index image, first, count;
@@ -44,6 +44,7 @@ struct NormPlan {
   bool overlaps;     // a unit is measured while the one before it is written
   Index row_pixels;  // pixels that are treated as one row, to fill whole strips
   Index sweep_rows;
+  bool looks_down;
   Index parts, part_pixels;
   Index lanes;  // in the arrays of one slice
 
@@ -73,32 +74,41 @@ struct NormPlan {
   }
 };
 
+// Chooses the rows that strips go down side by side.
+inline void plan_rows(NormPlan& plan, Index slice) {
+  // Each doubling also doubles the work between the passes, so it needs enough rows to repay it.
+  const auto worth_doubling = [&](Index row) {
+    return row % kStripLanes != 0 && row < 8 * kStripLanes &&
+           plan.spatial >= plan.row_pixels * (row < kStripLanes ? 8 : 32);
+  };
+  while (slice == plan.channels && worth_doubling(plan.row_pixels * slice)) plan.row_pixels *= 2;
+
+  // The prefetch that looks down must clear all the rows, unless it lands in the same strip, as it does if their stride
+  // divides it. Wider rows are each a stream, of which an old core follows few.
+  const Index stride = plan.row_pixels * plan.channels * bytes_of(plan.type);
+  plan.looks_down = stride <= kPrefetchDown / kMinRowsTogether;
+  Index rows = plan.looks_down ? kPrefetchDown / stride : plan.device.old ? kMinRowsTogether : 2 * kMinRowsTogether;
+  if (plan.looks_down && rows * stride == kPrefetchDown) {
+    rows = larger(rows, smaller(plan.device.l1_bytes() / 2 / stride, kMaxRowsTogether));
+  }
+  plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels, smaller(rows, kMaxSweepRows), 1);
+}
+
 inline void plan_units(NormPlan& plan) {
   const Index channel_bytes = plan.spatial * bytes_of(plan.type), block = plan.interleaved ? 1 : plan.block;
   Index least = plan.group_size;
   while ((least & (block - 1)) != 0) least *= 2;
   // The unit that is being measured shares the L1 cache with the two before it.
   const Index unit_bytes = plan.device.l1_bytes() * 3 / 8;
-  const Index most = smaller(plan.interleaved ? kMaxSliceChannels : unit_bytes / channel_bytes, kMaxSliceChannels);
+  const Index most = plan.interleaved ? kMaxSliceChannels : smaller(unit_bytes / channel_bytes, kMaxPlanes);
   plan.unit_channels = even_blocks(plan.channels, larger(1, divide(most, least)) * least, least);
   plan.units_per_image = divide(plan.channels - 1, plan.unit_channels) + 1;
   plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
                   (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
 
   const Index slice = smaller(plan.unit_channels, kMaxSliceChannels);
-  plan.row_pixels = 1, plan.sweep_rows = kMaxSweepRows;
-  if (plan.interleaved) {
-    // Each doubling also doubles the work between the passes, so it needs enough rows to repay it.
-    const auto worth_doubling = [&](Index row) {
-      return row % kStripLanes != 0 && row < 8 * kStripLanes &&
-             plan.spatial >= plan.row_pixels * (row < kStripLanes ? 8 : 32);
-    };
-    while (slice == plan.channels && worth_doubling(plan.row_pixels * slice)) plan.row_pixels *= 2;
-    const Index row_bytes = plan.row_pixels * slice * bytes_of(plan.type);
-    const Index cached_rows = larger(plan.device.l1_bytes() / 2 / row_bytes, kMinSweepRows);
-    const Index rows = larger(kPrefetchDown / row_bytes, smaller(cached_rows, 4 * kMinSweepRows));
-    plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels, smaller(rows, kMaxSweepRows), 1);
-  }
+  plan.row_pixels = 1, plan.sweep_rows = kMaxSweepRows, plan.looks_down = false;
+  if (plan.interleaved) plan_rows(plan, slice);
   plan.lanes = align_up(plan.row_pixels * slice, kStripLanes);
 
   plan.parts = 1, plan.part_pixels = plan.spatial;

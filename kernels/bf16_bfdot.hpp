@@ -80,6 +80,33 @@ struct MixedOps : WideningOps<Isa, FloatFormat> {
   }
 };
 
+// BFMLALB and BFMLALT multiply the even and the odd lanes into float sums, with no widening first.
+struct MeasureByBfmlal : StripMoments {
+  u16x8 ones = u16x8{} + 0x3F80;
+
+  ARMLET_INLINE MeasureByBfmlal(const SweepJob& /*job*/, Index /*at*/) {}
+  template <class Row>
+  ARMLET_INLINE void operator()(const Row& row, Index /*first*/, Index /*count*/) {
+    ARMLET_UNROLLED_FOR (p, Row::kCount)
+      bfmlal(sums + 2 * p, row.at[p], ones), bfmlal(squares + 2 * p, row.at[p], row.at[p]);
+  }
+  ARMLET_INLINE void add_to_totals(const Moments& totals, Index at, Index period) {
+    if (period > 1) {
+      ARMLET_UNROLLED_FOR (p, kStripVectors / 2) put_in_order(sums + 2 * p), put_in_order(squares + 2 * p);
+    }
+    StripMoments::add_to_totals(totals, at, period);
+  }
+
+  static ARMLET_INLINE void bfmlal(f32x4* sums, u16x8 a, u16x8 b) {
+    accumulate<opcode(0x2ec0fc00, 0xfc300810)>(sums[0], a, b),
+        accumulate<opcode(0x6ec0fc00, 0xfc300850)>(sums[1], a, b);
+  }
+  static ARMLET_INLINE void put_in_order(f32x4* sums) {
+    const f32x4 even = sums[0], odd = sums[1];
+    sums[0] = zip<4, 0>(even, odd), sums[1] = zip<4, 1>(even, odd);
+  }
+};
+
 template <class Ops, class OpsSizes>
 struct Recipe : WideningRecipe<FusedIsa, Format, IntegerBFloatFormat, BFloatFormat> {
   static constexpr GemmKernels gemm() {
@@ -89,6 +116,13 @@ struct Recipe : WideningRecipe<FusedIsa, Format, IntegerBFloatFormat, BFloatForm
     kernels.set_from(kFloatByT, *widening[kManyRows], kTileSet<Mixed, MixedSizes>, *widening[kDots]);
     kernels.set_from(kTByT, kTileSet<Ops, OpsSizes>, kTileSet<Ops, OpsSizes>, kTileSet<BfdotDotOps, Isa::DotSizes>);
     kernels.copies[kPack] = Interleave<Ops::kUnit>::run, kernels.copies[kUnpack] = Unpack<Mixed>::run;
+    return kernels;
+  }
+
+  static constexpr NormKernels norm() {
+    NormKernels kernels = WideningRecipe::norm();
+    kernels.sweeps[kMeasure] = sweep<BFloat16, MeasureByBfmlal, Skip>;
+    kernels.sweeps[kWriteAndMeasure] = sweep<BFloat16, MeasureByBfmlal, WriteFloats<FusedIsa, Format, false, 2>>;
     return kernels;
   }
 };

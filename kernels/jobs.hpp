@@ -133,7 +133,7 @@ inline constexpr Index kStripLanes = kVectorRegisters / 2;
 // In a row that is shorter than a strip, the channels repeat at least this often.
 inline constexpr Index kTailPeriod = 8;
 
-// In bytes. Strips that run side by side go down the rows, so their prefetch must reach well beyond the next few.
+// In bytes: along a row, or down beyond the rows that strips take side by side.
 inline constexpr Index kPrefetchAlong = 640, kPrefetchDown = 8 << 10;
 
 // Sums of x and of its square, or of (x - shift) * gain and its square.
@@ -162,7 +162,8 @@ struct SweepJob {
   Moments moments;  // these arrays hold `period` values for each strip
   Coefficients coefficients;
   bool has_gain;
-  bool in_order;  // only if there are whole rows
+  bool in_order;    // only if there are whole rows
+  bool looks_down;  // prefetch by kPrefetchDown, and not by kPrefetchAlong
   Clamp clamp;
 };
 using Sweep = void (*)(const SweepJob&);

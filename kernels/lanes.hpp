@@ -33,14 +33,18 @@ ARMLET_INLINE T* opaque_on_aarch32(T* pointer) {
 }
 template <class T>
 ARMLET_INLINE void step_over_piece(T*& pointer) {
-  pointer = opaque_on_aarch32(pointer + 16 / sizeof(T));
+  if (ARMLET_BIT(__arm__)) pointer = opaque(pointer + 16 / sizeof(T));
+}
+template <class T>
+ARMLET_INLINE T* piece_at(T* pointer, Index piece) {
+  return ARMLET_BIT(__arm__) ? pointer : add_bytes(pointer, 16 * piece);
 }
 
-// These two leave the pointer after the pieces.
+// On AArch32, these two leave the pointer after the pieces.
 template <class T, size_t Count>
 ARMLET_INLINE void load_pieces(const T*& from, Full<T> (&pieces)[Count]) {
   ARMLET_UNROLLED_FOR (p, Index{Count}) {
-    pieces[p] = load<Full<T>>(from);
+    pieces[p] = load<Full<T>>(piece_at(from, p));
     if (ARMLET_BIT(__arm__)) hold(pieces[p]);
     step_over_piece(from);
   }
@@ -49,7 +53,7 @@ ARMLET_INLINE void load_pieces(const T*& from, Full<T> (&pieces)[Count]) {
 
 template <class T, size_t Count>
 ARMLET_INLINE void store_pieces(T*& to, const Full<T> (&pieces)[Count]) {
-  ARMLET_UNROLLED_FOR (p, Index{Count}) store(to, pieces[p]), step_over_piece(to);
+  ARMLET_UNROLLED_FOR (p, Index{Count}) store(piece_at(to, p), pieces[p]), step_over_piece(to);
 }
 
 template <class T, class V>

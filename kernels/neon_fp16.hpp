@@ -135,13 +135,15 @@ struct MeasureByFmlal : StripMoments {
 // the bound of 2^-9 * (1 + |y|) if the offset is at most 2 and the scale is a normal number.
 // If all the channels are so, this narrows each one's scale and offset, within the float's place.
 ARMLET_KERNEL inline bool narrow_scaling(float* scales, float* offsets, Index channels) {
-  u32x4 unfit{};
+  store(scales + channels, splat(1)), store(offsets + channels, f32x4{});
+  const auto least = as<u32x4>(splat(0x1p-14F));
+  u32x4 scale{}, offset{};  // the largest, as bits; a scale below the least wraps around
   ARMLET_ROLLED for (Index at = 0; at < channels; at += 4) {
-    const f32x4 scale = magnitude_of(load<f32x4>(scales + at)), offset = magnitude_of(load<f32x4>(offsets + at));
-    const u32x4 abnormal = exceeds(scale, splat(0x1p15F)) | exceeds(splat(0x1p-14F), scale);
-    unfit |= keep_first<float>(abnormal | exceeds(offset, splat(2)), smaller(channels - at, 4));
+    const auto next_scale = as<u32x4>(magnitude_of(load<f32x4>(scales + at))) - least;
+    const auto next_offset = as<u32x4>(magnitude_of(load<f32x4>(offsets + at)));
+    scale = next_scale > scale ? next_scale : scale, offset = next_offset > offset ? next_offset : offset;
   }
-  if (any(unfit)) return false;
+  if (any(as<u32x4>(scale > as<u32x4>(splat(0x1p15F)) - least) | exceeds(as<f32x4>(offset), splat(2)))) return false;
   ARMLET_ROLLED for (Index at = 0; at < channels; at += 4) {
     const u16x8 both = HalfFormat::narrow(load<f32x4>(scales + at), load<f32x4>(offsets + at));
     store(scales + at, as<f32x4>(zip<2, 0>(both, both))), store(offsets + at, as<f32x4>(zip<2, 1>(both, both)));

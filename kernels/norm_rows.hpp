@@ -125,9 +125,9 @@ struct Addends {
       ARMLET_UNROLLED_FOR (v, Index{Count}) {
         if (v % Distinct == 0)
           from = opaque_on_aarch32(reinterpret_cast<const float*>(reloaded(memory) + first % Distinct));
-        fresh[v] = load<V>(from), step_over_piece(from);
+        fresh[v] = load<V>(piece_at(from, v % Distinct)), step_over_piece(from);
       }
-      hold_all(fresh);
+      if (Distinct <= 2) hold_all(fresh);  // with more, GCC adds copies
     }
   }
 };

@@ -13,6 +13,8 @@ struct Strip {
   using Bound = decltype(Write::spread(f32x4{}));
   static constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
 
+  static constexpr Index kStepped = ARMLET_BIT(__arm__) ? kStripLanes : 0;  // by load_pieces and store_pieces
+
   Measure measure;
   Write write;
   const T *measured, *x;
@@ -21,6 +23,11 @@ struct Strip {
   Bound min, max;
   typename Pieces<T>::Array written{};  // lanes that a Write leaves alone stay zero
 
+  // A sweep that does both things runs only along planes. A compact variant has no prefetch, so one loop is enough.
+  static constexpr bool kOnlyPlanes = kWrites && kMeasures;
+  static ARMLET_INLINE bool looks_down(const SweepJob& job) { return !kOnlyPlanes && !kCompact && job.looks_down; }
+  static ARMLET_INLINE Index stride_of(const SweepJob& job) { return kOnlyPlanes ? kStripLanes : job.row_stride; }
+
   template <class Row>
   ARMLET_INLINE void do_row(Row& to_write, Row& to_measure) {
     if constexpr (kWrites) write(to_write, written, 0, clamps, min, max);
@@ -28,26 +35,25 @@ struct Strip {
     if constexpr (kWrites) store_pieces(y, written);
   }
 
+  // These two count bytes.
+  ARMLET_INLINE void move_inputs(Index step) { x = add_bytes(x, step), measured = add_bytes(measured, step); }
   template <Index Ahead>
-  ARMLET_INLINE void advance(Index reads, Index writes) {
-    if (kWrites) prefetch<Ahead>(x = opaque(x)), x += reads, y = opaque(y + writes);
-    if (kMeasures) prefetch<Ahead>(measured = opaque(measured)), measured += reads;
-  }
-
-  // Only a sweep that does one thing runs side by side. That loop is also right for a plane, so a compact variant has
-  // no other.
-  static ARMLET_INLINE bool is_side_by_side(Index stride) {
-    return kCompact || (kWrites != kMeasures && stride > kStripLanes);
+  ARMLET_INLINE void advance(Index input_step, Index output_step) {
+    if (kWrites) prefetch<Ahead>(x), y = opaque(add_bytes(y, output_step));
+    if (kMeasures) prefetch<Ahead>(measured);
+    if (kWrites) x = opaque(add_bytes(x, input_step));
+    if (kMeasures) measured = opaque(add_bytes(measured, input_step));
   }
 
   template <Index Ahead>
-  ARMLET_INLINE void do_rows(Index rows, Index gap) {
+  ARMLET_INLINE void do_rows(Index rows, Index stride) {
+    const Index step = (stride - kStepped) * kBytes<T>;
     ARMLET_ROLLED for (; rows > 0; --rows) {
       Pieces<T> to_write, to_measure;
       if (kWrites) load_pieces(x, to_write.at);
       if (kMeasures) load_pieces(measured, to_measure.at);
       do_row(to_write, to_measure);
-      advance<Ahead>(gap, gap);
+      advance<Ahead>(step, step);
     }
   }
 
@@ -66,11 +72,12 @@ struct Strip {
     }
   }
 
-  ARMLET_INLINE void do_tail(const Tail& tail) {
+  ARMLET_INLINE void do_tail(const Tail& tail, bool down) {
     ARMLET_ROLLED for (Index left = tail.elements; left > 0; left = opaque(left - tail.lanes)) {
       const Index count = smaller(left, tail.lanes);
       do_piece<0>(count);
       if (sizeof(T) == 4 && count > 4) do_piece<sizeof(T) / 4>(count - 4);
+      if (down) prefetch<kPrefetchDown>(kWrites ? x : measured);
       if (kWrites) x = opaque(x + tail.stride), y = opaque(y + tail.stride);
       if (kMeasures) measured = opaque(measured + tail.stride);
     }
@@ -89,13 +96,15 @@ ARMLET_KERNEL void sweep(const SweepJob& shared) {
         Measure(job, at), Write(job, at, addends), measured + start, x + start, y + start, job.clamp.active, min, max};
     if (InOrder::kSplitsLoads &&
         ARMLET_UNLIKELY(job.in_order)) {  // the hint gives the other loops first pick of registers
-      if constexpr (InOrder::kSplitsLoads) InOrder::sweep_rows(strip, job.rows, job.row_stride);
-    } else if (strip.is_side_by_side(job.row_stride)) {
-      strip.template do_rows<kPrefetchDown>(job.rows, job.row_stride - kStripLanes);
+      if constexpr (InOrder::kSplitsLoads) InOrder::sweep_rows(strip, job);
+    } else if (strip.looks_down(job)) {
+      strip.template do_rows<kPrefetchDown>(job.rows, strip.stride_of(job));
+    } else if (ARMLET_BIT(__arm__) && job.row_stride == kStripLanes) {  // the loads step to the next row themselves
+      strip.template do_rows<kPrefetchAlong>(job.rows, kStripLanes);
     } else {
-      strip.template do_rows<kPrefetchAlong>(job.rows, 0);
+      strip.template do_rows<kPrefetchAlong>(job.rows, strip.stride_of(job));
     }
-    strip.do_tail(job.tail);
+    strip.do_tail(job.tail, strip.looks_down(job));
     if constexpr (!std::is_same_v<Measure, Skip>) strip.measure.add_to_totals(job.moments, at, job.period);
     at = opaque(at + job.period), start = opaque(start + job.strip_stride);
   }

@@ -25,22 +25,24 @@ struct SplitSweep {
 
   // There is at least one row. The last has nothing after it, so it takes in itself again.
   template <class T, class Measure, class Write>
-  static ARMLET_INLINE void sweep_rows(Strip<T, Measure, Write>& strip, Index rows, Index stride) {
+  static ARMLET_INLINE void sweep_rows(Strip<T, Measure, Write>& strip, const SweepJob& job) {
     asm volatile("" : : : "memory");  // stands for the reads below
     SplitPieces<T> to_write, to_measure;
-    if (const T* first = strip.x; strip.kWrites) load_pieces(first, to_write.at);
-    if (const T* first = strip.measured; strip.kMeasures) load_pieces(first, to_measure.at);
-    Index after = rows - 1, step = after > 0 ? stride : 0;
-    strip.x += step, strip.measured += step;
+    if (strip.kWrites) load_pieces(strip.x, to_write.at);
+    if (strip.kMeasures) load_pieces(strip.measured, to_measure.at);
+    const Index stride = opaque(strip.stride_of(job) * kBytes<T>);
+    Index after = job.rows - 1;
+    strip.move_inputs(after > 0 ? stride : 0);
     do {
       to_write.next = strip.x, to_measure.next = strip.measured;
       strip.do_row(to_write, to_measure);
-      step = after > 1 ? stride : 0;
+      after = opaque(after) - 1;
+      const Index step = after > 0 ? stride : 0;
       if (strip.kWrites) to_write.complete();
-      strip.is_side_by_side(stride) ? strip.template advance<kPrefetchDown>(step, stride - kStripLanes)
-                                    : strip.template advance<kPrefetchAlong>(step, 0);
+      strip.looks_down(job) ? strip.template advance<kPrefetchDown>(step, stride)
+                            : strip.template advance<kPrefetchAlong>(step, stride);
       if (strip.kMeasures) to_measure.complete();
-    } while ((after = opaque(after - 1)) >= 0);
-    strip.x += stride, strip.measured += stride;
+    } while (after >= 0);
+    strip.move_inputs(stride);
   }
 };
