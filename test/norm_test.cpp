@@ -73,7 +73,8 @@ TEST_P(NormBlocks, MatchesFloat64WhereHalfABlockIsPadding) {
 TEST_P(NormBlocks, MatchesFloat64AcrossEveryKindOfBlock) {
   const struct {
     size_t channels, spatial, groups;
-  } shapes[] = {{1030, 3, 0}, {1030, 5, 2}, {1539, 2, 1}, {1200, 3, 400}, {3, 9001, 0}, {22, 700, 2}, {1, 70001, 0}};
+  } shapes[] = {{2060, 3, 0}, {4110, 2, 2}, {4101, 2, 1}, {2400, 3, 800},
+                {600, 21, 0}, {3, 9001, 0}, {22, 700, 2}, {1, 70001, 0}};
   for (const auto& [channels, spatial, groups] : shapes) {
     for (const Layout layout : kLayouts) {
       if (channels == 1 && layout == Layout::nc8hw8) continue;  // seven eighths of it would be padding
