@@ -15,6 +15,8 @@ inline constexpr Index kDeepColumnBytes = 1 << 10;
 inline constexpr Index kMaxFewRows = 10;
 // Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
 inline constexpr Index kInterleavedCols = 64;
+// The hardware's prefetch follows a row of a only if it is longer than this.
+inline constexpr Index kShortRow = 384;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
 inline constexpr Index kMaxChunkRows = 16 * kMaxTileRows, kStagedBytes = 12 << 10;
 inline constexpr Index kMaxKeptBytes = 256 << 10, kMaxPartialBytes = 192 << 10;
@@ -42,6 +44,7 @@ struct GemmPlan {
   // then down a by `chunk_rows`, which stay in the L1 cache.
   Index task_rows, task_cols, depth, block_cols, chunk_rows;
   bool keeps_a;  // the prepared rows of a serve several blocks of b
+  bool streams_a;
 
   // Offsets in a worker's scratch, and its size.
   Index a_buffer, b_buffer, staged_buffer, sums_buffer, c_buffer, partial_buffer, scratch_bytes;
@@ -67,13 +70,13 @@ ARMLET_FORCE_INLINE bool has_few_rows(const GemmPlan& plan) {
 }
 
 // Caches and prefetchers follow only a few streams, and each starts cold. So deep columns go four at a time, and for
-// one row in longer blocks of K: each of four lanes then sums as many terms as an outer product does.
+// one or two rows in longer blocks of K: each of four lanes then sums as many terms as an outer product does.
 ARMLET_FORCE_INLINE void choose_panels(GemmPlan& plan, bool half_sums) {
   plan.panels = panel_shape(*plan.tiles);
   if (static_cast<size_t>(plan.b.col_stride) >= static_cast<size_t>(2 * plan.k)) plan.columns = Columns::apart;
   if (ARMLET_LIKELY(!all_of(plan.tiles->dots, plan.k * bytes_of(plan.b.type) > kDeepColumnBytes))) return;
   plan.columns = Columns::deep, plan.panels.cols = plan.panels.vector_cols;
-  if (plan.m == 1 && !half_sums) plan.panels.max_depth *= 4;
+  if (plan.m <= 2 && !half_sums) plan.panels.max_depth *= 4;
 }
 
 ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
@@ -164,6 +167,7 @@ inline void choose_blocks(GemmPlan& plan, Index workers) {
       plan.prepare_b || plan.m > rows ? fit(plan.n, b_line, plan.prepare_b && small_a ? near : far, cols) : plan.n;
   if (plan.stages) plan.block_cols = fit(plan.block_cols, smaller(plan.m, rows) * 4, kStagedBytes, cols);
 
+  plan.streams_a = all_of(!small_a, !plan.prepare_a, plan.a.row_stride <= kShortRow);
   plan.task_rows = plan.m, plan.task_cols = plan.n;
   plan.keeps_a = plan.prepare_a && plan.block_cols < plan.n;
   if (plan.keeps_a) plan.task_rows = fit(plan.m, a_line, kMaxKeptBytes, rows);

@@ -156,7 +156,7 @@ class GemmTask {
     job.a = a.data, job.a_stride = a.row_stride * bytes_of(a.type), job.rows = chunk.count, job.depth = depth;
     job.c = c.data, job.c_row_stride = c.row_stride * bytes_of(c.type),
     job.c_col_stride = c.col_stride * bytes_of(c.type), job.narrows = c.type != Type::f32;
-    job.columns = plan_.columns;
+    job.columns = plan_.columns, job.streams_a = plan_.streams_a;
     job.in_order = in_order_, job.interleaved = plan_.interleaves_a;
     job.panel_cols = shape.cols, job.b_panel_stride = b.panel_stride * bytes_of(plan_.b_type);
     job.epilogue = plan_.finishes ? Epilogue{} : epilogue_at(plan_.epilogue, chunk.start, block.start);

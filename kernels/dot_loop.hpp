@@ -70,8 +70,8 @@ struct DotLoop : TileState<Ops, Rows, Vectors> {
     ARMLET_UNROLLED_FOR (row, Rows) {
       ARMLET_UNROLLED_FOR (column, kWidth) sums[row][column] = typename Ops::Sum{};
     }
-    const bool in_order = job.in_order && !std::is_same_v<InOrderOps, Ops>;
-    in_order ? multiply_most<InOrderOps>(job, depth) : multiply_most<Ops>(job, depth);
+    if (job.in_order && !std::is_same_v<InOrderOps, Ops>) multiply_most<InOrderOps>(job, depth);
+    multiply_most<Ops>(job, depth);
     ARMLET_ROLLED for (Index ahead = -kChunk; depth > 0; depth -= kChunk, ahead = 0) {
       const Index fresh = smaller(depth, kChunk);
       move(ahead + fresh), multiply_chunks<1, Ops>(fresh);

@@ -8,8 +8,8 @@ struct Feed {
   using Raw = decltype(Ops::load_b(nullptr, 0, 0));
   using Wide = decltype(Ops::widen_b(Raw{}));
   static constexpr bool kWidens = !std::is_same_v<Raw, Wide>;
-  static constexpr Index kPartner = !kWidens && Spare > Neighbours ? Neighbours : 0;  // shares the load instruction
-  static constexpr Index kLatency = 4, kWait = divide_up(kLatency, Uses + kWidens);   // in cycles, and in turns
+  static constexpr Index kPartner = Neighbours * (!kWidens && Spare > Neighbours);   // shares the load instruction
+  static constexpr Index kLatency = 4, kWait = divide_up(kLatency, Uses + kWidens);  // in cycles, and in turns
   static constexpr Index kWidenAhead = kWidens ? smaller(kWait, larger(0, Spare - 1) / 2) : 0;
   static constexpr Index kRoom =
       kPartner > 0 && Spare < 8 ? 0 : Spare - 1 - kPartner - kWidens;  // or clang spills sums

@@ -51,6 +51,7 @@ struct TileJob {
   Epilogue epilogue;
   Columns columns;
   bool in_order;     // use the schedule for in-order cores, if the tile has one
+  bool streams_a;    // the rows of a are short, and come from beyond the L2 cache
   bool interleaved;  // each pair of rows of a is interleaved, unit by unit
   bool narrows;      // c holds the tile's 16-bit type, and not float
 

@@ -1,7 +1,10 @@
 // Outer products: each step of K multiplies a row of b by one lane from each row of a. Part of algorithms.hpp.
 
-// How far ahead of the loads a prefetch runs.
-inline constexpr Index kPrefetchA = 2 * kCacheLine, kPrefetchB = 12 * kCacheLine;
+// How far ahead of the loads a prefetch runs: in b, and in a row of a.
+inline constexpr Index kPrefetchB = 12 * kCacheLine, kPrefetchA = 2 * kCacheLine;
+// Short rows of a are mostly adjacent, so this far on lie those of a later tile. On AArch32 a prefetch reaches no
+// further.
+inline constexpr Index kPrefetchNextRows = (ARMLET_BIT(__arm__) ? 63 : 120) * kCacheLine;
 
 // InOrderOps loads b for an in-order core.
 template <class Ops, int Rows, int Vectors, class InOrderOps = Ops>
@@ -64,19 +67,29 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     }
   }
 
+  // A prefetch for less than 16 bytes of each row does not pay. Only a full tile has more rows to come.
+  ARMLET_INLINE void prefetch_a(const TileJob& job) const {
+    if constexpr (sizeof(typename Ops::A) == 4) {
+      if (Rows == kMaxTileRows && job.streams_a) {
+        ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchNextRows>(a_at[row]);
+      } else if (kChunk == 4) {
+        ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchA>(a_at[row]);
+      }
+    }
+  }
+
   template <class Loader>
-  ARMLET_INLINE void multiply_chunks(Index& depth) {
-    constexpr Index kChunks = kChunk == 2 ? 2 : 1;                                    // that share the cost of the loop
-    constexpr Index kPrefetched = kChunk * kBytes<typename Ops::A> == 16 ? Rows : 0;  // with less, it does not pay
+  ARMLET_INLINE void multiply_chunks(const TileJob& job, Index& depth) {
+    constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks) load_a(kChunk), multiply_steps<Loader>(UpTo<kSteps>{});
-      ARMLET_UNROLLED_FOR (row, kPrefetched) prefetch<kPrefetchA>(a_at[row]);
+      prefetch_a(job);
     }
   }
 
   ARMLET_INLINE void multiply_rows(const TileJob& job, Index depth) {
-    const bool in_order = job.in_order && !std::is_same_v<InOrderOps, Ops>;
-    in_order ? multiply_chunks<InOrderOps>(depth) : multiply_chunks<Ops>(depth);
+    if (job.in_order && !std::is_same_v<InOrderOps, Ops>) multiply_chunks<InOrderOps>(job, depth);
+    multiply_chunks<Ops>(job, depth);
     ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
       load_a(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
       multiply_steps(UpTo<kStepsPerUnit>{});

@@ -4,9 +4,6 @@
 // three multiply-adds between. The registers of a are refilled half by half: the half that is not in use takes the K
 // values that come next.
 
-// The rows of a are mostly in the L2 cache. Short ones are also adjacent, so the next tile's are a known way ahead.
-inline constexpr Index kPrefetchNextRows = 16 * kCacheLine;
-
 // A turn is the multiply-adds of one vector of b. Each half that it inserts was fetched a turn earlier.
 template <class Ops, int Rows, int Vectors>
 struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
@@ -25,10 +22,11 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   static constexpr Index first_refilled(int turn) { return Index{turn} % kHalfway * kRefills; }
   static constexpr Index refills(int turn) { return smaller(kRefills, Rows - first_refilled(turn)); }
 
-  // A chunk has two prefetches for each row. The chores take them from the first, and idle fetches from the last.
+  // A full tile's chunk has two prefetches for each row. The chores take them from the first, and idle fetches from the
+  // last.
   template <int Number>
-  ARMLET_INLINE void prefetch_a() const {
-    if constexpr (Number >= 0 && Number < 2 * Rows)
+  ARMLET_INLINE void prefetch_row() const {
+    if constexpr (Number >= 0 && Number < (Rows == kMaxTileRows ? 2 : 1) * Rows)
       prefetch<(Number < Rows ? kPrefetchA : kPrefetchNextRows)>(a_at[Number % Rows]);
   }
 
@@ -36,7 +34,7 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
   ARMLET_INLINE void fetch_a() {
     ARMLET_UNROLLED_FOR (i, refills(Turn)) a_halves[i] = fetch_and_advance(a_at[first_refilled(Turn) + i]);
     constexpr int kIdle = (Turn % kHalfway - Rows) * 2 + Turn / kHalfway;
-    if constexpr (refills(Turn) <= 0 && kIdle < Rows) prefetch_a<2 * Rows - 1 - kIdle>();
+    if constexpr (Vectors > 2 && refills(Turn) <= 0 && kIdle < Rows) prefetch_row<2 * Rows - 1 - kIdle>();
   }
 
   // The rows that a turn refills come last in it, so that they do not wait for the insert.
@@ -53,7 +51,8 @@ struct SplitLoop : OuterLoop<Ops, Rows, Vectors> {
     constexpr int kChore = (Turn + 2) % Vectors;
     if constexpr (kChore == 0) b_at[0] = opaque(add_bytes(b_at[0], Turn + 2 == kTurns ? last_stride : b_stride));
     if constexpr (kChore == 1) this->prefetch_b(Turn / Vectors);
-    if constexpr (kChore >= 2) prefetch_a<Turn / Vectors*(Vectors - 2) + kChore - 2>();
+    if constexpr (Vectors == 2 && Turn < Rows) prefetch_row<Rows + Turn>();  // these have no slot to spare
+    if constexpr (kChore >= 2) prefetch_row<Turn / Vectors*(Vectors - 2) + kChore - 2>();
   }
 
   template <int Turn>
