@@ -177,7 +177,7 @@ ARMLET_FORCE_INLINE Status gemm(state::Context& context, size_t batch, const arm
   choose_copies(plan);
   choose_output_path(plan);
   plan.finishes = false;  // tiles with half sums store to a row-major c themselves
-  plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n,
+  plan.task_rows = plan.chunk_rows = plan.m, plan.task_cols = plan.block_cols = plan.n;
   plan.keeps_a = plan.streams_a = false;
   lay_out_scratch(plan);
   if (const Status status = scratch.reserve(plan.scratch_bytes); status != Status::ok) return status;

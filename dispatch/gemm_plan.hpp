@@ -15,7 +15,7 @@ inline constexpr Index kDeepColumnBytes = 1 << 10;
 inline constexpr Index kMaxFewRows = 10;
 // Interleaving the rows of a beforehand, and not in registers, pays beyond this many columns.
 inline constexpr Index kInterleavedCols = 64;
-// The hardware's prefetch follows a row of a only if it is longer than this.
+// The hardware's prefetch follows a row of a only if it has more elements than this.
 inline constexpr Index kShortRow = 384;
 // Bounds on the buffers. kMaxWorkerScratch covers their total.
 inline constexpr Index kMaxChunkRows = 16 * kMaxTileRows, kStagedBytes = 12 << 10;
@@ -43,8 +43,8 @@ struct GemmPlan {
   // A task is a rectangle of c. It goes through K by `depth`, then through b by `block_cols`, which stay in a cache,
   // then down a by `chunk_rows`, which stay in the L1 cache.
   Index task_rows, task_cols, depth, block_cols, chunk_rows;
-  bool keeps_a;  // the prepared rows of a serve several blocks of b
-  bool streams_a;
+  bool keeps_a;    // the prepared rows of a serve several blocks of b
+  bool streams_a;  // as in TileJob
 
   // Offsets in a worker's scratch, and its size.
   Index a_buffer, b_buffer, staged_buffer, sums_buffer, c_buffer, partial_buffer, scratch_bytes;

@@ -44,7 +44,7 @@ struct NormPlan {
   bool overlaps;     // a unit is measured while the one before it is written
   Index row_pixels;  // pixels that are treated as one row, to fill whole strips
   Index sweep_rows;
-  bool looks_down;
+  bool looks_down;  // as in SweepJob
   Index parts, part_pixels;
   Index lanes;  // in the arrays of one slice
 

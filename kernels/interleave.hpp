@@ -62,7 +62,7 @@ struct Interleave {
     const auto* from = static_cast<const T*>(job.from);
     auto* to = static_cast<T*>(job.to);
     const Index rows = job.rows & -Unit, done_cols = !kCompact && job.from_col_stride == 1 ? job.cols & -8 : 0;
-    ARMLET_ROLLED for (Index row = 0; row < rows && done_cols > 0; row += Unit, to += job.to_row_stride) {
+    ARMLET_ROLLED for (Index row = 0; row < rows; row += Unit, to += job.to_row_stride) {
       ARMLET_ROLLED for (Index col = 0; col < done_cols; col += 8) {
         copy_unit(from + row * job.from_row_stride + col, job.from_row_stride, to + col * job.to_col_stride,
                   job.to_col_stride);

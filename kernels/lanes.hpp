@@ -142,7 +142,7 @@ ARMLET_INLINE void load_first_of_each(const T* const (&from)[Count], V (&vectors
   }
 }
 
-// At least one lane.
+// Loads the first `count` lanes, at least one, and zeroes the rest.
 template <class V, class T>
 ARMLET_INLINE V load_first(const T* from, Index count) {
   if (ARMLET_LIKELY((count >= kLanes<V, T>))) return load<V>(from);

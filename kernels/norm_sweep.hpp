@@ -12,7 +12,6 @@ template <class T, class Measure, class Write>
 struct Strip {
   using Bound = decltype(Write::spread(f32x4{}));
   static constexpr bool kMeasures = !std::is_same_v<Measure, Skip>, kWrites = !std::is_same_v<Write, Skip>;
-
   static constexpr Index kStepped = ARMLET_BIT(__arm__) ? kStripLanes : 0;  // by load_pieces and store_pieces
 
   Measure measure;
@@ -94,8 +93,8 @@ ARMLET_KERNEL void sweep(const SweepJob& shared) {
     StripVectors addends;
     Strip<T, Measure, Write> strip{
         Measure(job, at), Write(job, at, addends), measured + start, x + start, y + start, job.clamp.active, min, max};
-    if (InOrder::kSplitsLoads &&
-        ARMLET_UNLIKELY(job.in_order)) {  // the hint gives the other loops first pick of registers
+    // The hint gives the other loops first pick of the registers.
+    if (InOrder::kSplitsLoads && ARMLET_UNLIKELY(job.in_order)) {
       if constexpr (InOrder::kSplitsLoads) InOrder::sweep_rows(strip, job);
     } else if (strip.looks_down(job)) {
       strip.template do_rows<kPrefetchDown>(job.rows, strip.stride_of(job));

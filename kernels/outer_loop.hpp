@@ -67,7 +67,7 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
     }
   }
 
-  // A prefetch for less than 16 bytes of each row does not pay. Only a full tile has more rows to come.
+  // Only a full tile has more rows to come. With 16-bit rows or short chunks, the prefetches would be too many to pay.
   ARMLET_INLINE void prefetch_a(const TileJob& job) const {
     if constexpr (sizeof(typename Ops::A) == 4) {
       if (Rows == kMaxTileRows && job.streams_a) {
