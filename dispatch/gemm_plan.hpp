@@ -69,14 +69,20 @@ ARMLET_FORCE_INLINE bool has_few_rows(const GemmPlan& plan) {
   return all_of(plan.m <= kMaxFewRows, plan.packed || plan.b.col_stride == 1);
 }
 
-// Caches and prefetchers follow only a few streams, and each starts cold. So deep columns go four at a time, and for
-// one or two rows in longer blocks of K: each of four lanes then sums as many terms as an outer product does.
+// Caches and prefetchers follow only a few streams. So columns that are deep, or that share cache sets, go four at a
+// time. Each stream starts cold, so deep ones take longer blocks of K where a is only one or two rows: each of four
+// lanes then sums as many terms as an outer product does.
 ARMLET_FORCE_INLINE void choose_panels(GemmPlan& plan, bool half_sums) {
+  constexpr size_t kSetStride = 2 << 10;
+  const auto stride = static_cast<size_t>(plan.b.col_stride);
+  const bool deep = plan.k * bytes_of(plan.b.type) > kDeepColumnBytes;
+  const bool share_sets = stride * static_cast<size_t>(bytes_of(plan.b.type)) % kSetStride == 0;
   plan.panels = panel_shape(*plan.tiles);
-  if (static_cast<size_t>(plan.b.col_stride) >= static_cast<size_t>(2 * plan.k)) plan.columns = Columns::apart;
-  if (ARMLET_LIKELY(!all_of(plan.tiles->dots, plan.k * bytes_of(plan.b.type) > kDeepColumnBytes))) return;
-  plan.columns = Columns::deep, plan.panels.cols = plan.panels.vector_cols;
-  if (plan.m <= 2 && !half_sums) plan.panels.max_depth *= 4;
+  if (stride >= static_cast<size_t>(2 * plan.k)) plan.columns = Columns::apart;
+  if (ARMLET_LIKELY(!all_of(plan.tiles->dots, deep || share_sets))) return;
+  plan.panels.cols = plan.panels.vector_cols;
+  if (deep) plan.columns = Columns::deep;
+  if (deep && plan.m <= 2 && !half_sums) plan.panels.max_depth *= 4;
 }
 
 ARMLET_FORCE_INLINE void choose_tiles(GemmPlan& plan, Accumulate accumulate) {
