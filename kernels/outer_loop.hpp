@@ -68,28 +68,29 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   }
 
   // Only a full tile has more rows to come. With 16-bit rows or short chunks, the prefetches would be too many to pay.
-  ARMLET_INLINE void prefetch_a(const TileJob& job) const {
-    if constexpr (sizeof(typename Ops::A) == 4) {
-      if (Rows == kMaxTileRows && job.streams_a) {
-        ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchNextRows>(a_at[row]);
-      } else if (kChunk == 4) {
-        ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchA>(a_at[row]);
-      }
+  static constexpr bool kFloatRows = sizeof(typename Ops::A) == 4, kMayStream = kFloatRows && Rows == kMaxTileRows;
+  ARMLET_INLINE void prefetch_a(bool streams) const {
+    if (streams) {
+      ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchNextRows>(a_at[row]);
+    } else if (kFloatRows && kChunk == 4) {
+      ARMLET_UNROLLED_FOR (row, Rows) prefetch<kPrefetchA>(a_at[row]);
     }
   }
 
   template <class Loader>
-  ARMLET_INLINE void multiply_chunks(const TileJob& job, Index& depth) {
+  ARMLET_INLINE void multiply_chunks(Index& depth, bool streams) {
     constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
       ARMLET_UNROLLED_FOR (i, kChunks) load_a(kChunk), multiply_steps<Loader>(UpTo<kSteps>{});
-      prefetch_a(job);
+      prefetch_a(streams);
     }
   }
 
   ARMLET_INLINE void multiply_rows(const TileJob& job, Index depth) {
-    if (job.in_order && !std::is_same_v<InOrderOps, Ops>) multiply_chunks<InOrderOps>(job, depth);
-    multiply_chunks<Ops>(job, depth);
+    // On AArch32 the sums fill the registers, and clang spills them if the loop has a branch.
+    const bool streams = kMayStream && (ARMLET_BIT(__arm__) || job.streams_a);
+    if (job.in_order && !std::is_same_v<InOrderOps, Ops>) multiply_chunks<InOrderOps>(depth, streams);
+    multiply_chunks<Ops>(depth, streams);
     ARMLET_ROLLED for (; depth > 0; depth -= Ops::kUnit) {
       load_a(Ops::kUnit == 1 ? 1 : smaller(depth, Ops::kUnit));
       multiply_steps(UpTo<kStepsPerUnit>{});
