@@ -4,8 +4,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "../../bench/suite/gemm.hpp"
-#include "../../bench/suite/norm.hpp"
+#include "../../../bench/suite/gemm.hpp"
+#include "../../../bench/suite/norm.hpp"
 
 namespace bench {
 namespace {

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+ROOT = HERE.parents[2]
 # The triple whose glibc takes the place of Bionic for each ABI.
 TRIPLES = {"arm64-v8a": "aarch64-linux-gnu", "armeabi-v7a": "arm-linux-gnueabi", "x86_64": "x86_64-linux-gnu"}
 TOOLS = "toolchains/llvm/prebuilt/linux-x86_64/bin"

@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BENCH = Path(__file__).resolve().parents[2] / "bench"
+BENCH = Path(__file__).resolve().parents[3] / "bench"
 BUILD = Path(os.environ["ARMLET_BENCH_BUILD"])
 CACHE = Path(os.environ["ARMLET_CACHE"])
 PROGRAM = BUILD / "armlet-bench"

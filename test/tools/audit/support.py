@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-AUDIT = Path(__file__).resolve().parents[2] / "tools/armlet-audit"
+AUDIT = Path(__file__).resolve().parents[3] / "tools/armlet-audit"
 A64 = "aarch64-linux-gnu"
 A32 = "arm-linux-gnueabi"
 DIRECTIVES = {

@@ -66,7 +66,7 @@ class BuildAndroid(StandInCase):
     def test_the_c_abi_works_on_old_and_new_cores(self):
         for abi, triple in TRIPLES.items():
             program, library = self.folder / abi, self.libraries[abi]
-            source = ROOT / "test/adapters/c_abi_test.c"
+            source = ROOT / "test/library/adapters/c_abi_test.c"
             run(f"{triple}-gcc", "-std=c99", "-I", self.tree / "include", source, library, "-lm", "-o", program)
             qemu = "qemu-" + triple.split("-")[0], "-L", f"/usr/{triple}", "-cpu"
             for launcher in [(*qemu, core) for core in CORES.get(abi, [])] or [()]:

@@ -1,5 +1,5 @@
 // The dispatch decision on a table of real devices. This is the one file that looks inside the library.
-#include "../dispatch/report.hpp"
+#include "../../dispatch/report.hpp"
 #include "support/fixtures.hpp"
 
 namespace test {
