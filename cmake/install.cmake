@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 set(package ${PROJECT_BINARY_DIR}/package)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/armlet)
 
-file(GLOB headers CONFIGURE_DEPENDS include/armlet/* kernels/*.hpp dispatch/*.hpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/armlet/* kernels/*.hpp dispatch/*.hpp)
 add_custom_command(OUTPUT ${package}/armlet.hpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${package}/armlet.hpp -P ${CMAKE_CURRENT_LIST_DIR}/amalgamate.cmake
   DEPENDS ${headers} ${CMAKE_CURRENT_LIST_DIR}/amalgamate.cmake VERBATIM)

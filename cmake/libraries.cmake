@@ -26,7 +26,7 @@ armlet_add_library(armlet INTERFACE)
 target_compile_definitions(armlet_armlet INTERFACE ${left_out})
 target_link_libraries(armlet_armlet INTERFACE ${cpuinfo})
 
-file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
 if(ARMLET_SHARED)
   armlet_add_library(compiled SHARED ${sources})
   # Hidden visibility does not reach a static cpuinfo or the compiler's runtime. CMake also names the C++ runtime,

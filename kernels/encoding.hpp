@@ -4,24 +4,7 @@
 
 #include <cstdint>
 
-#include "../include/armlet/namespace.hpp"
-
-// What this build holds.
-#if !ARMLET_NO_NEON && defined(__arm__) && __ARM_ARCH >= 7 && defined(__ARM_FP)
-#define ARMLET_HAS_NEON_AARCH32 1
-#endif
-#if !ARMLET_NO_NEON && (defined(__aarch64__) || ARMLET_HAS_NEON_AARCH32)
-#define ARMLET_HAS_NEON 1
-#endif
-#if !ARMLET_NO_FP16 && ARMLET_HAS_NEON
-#define ARMLET_HAS_FP16 1
-#endif
-#if !ARMLET_NO_BF16 && ARMLET_HAS_NEON
-#define ARMLET_HAS_BF16 1
-#endif
-#if !ARMLET_NO_LSE && defined(__aarch64__)
-#define ARMLET_HAS_LSE 1
-#endif
+#include "contract/build.hpp"
 
 #if defined(__aarch64__) || defined(__ARM_NEON)
 #define ARMLET_NEON_TARGET
