@@ -2,9 +2,9 @@
 // they pick a column of the table of variants, which is what brings that type's kernels into the program.
 #pragma once
 
+#include "device/report.hpp"
 #include "gemm.hpp"
 #include "norm.hpp"
-#include "report.hpp"
 
 ARMLET_BEGIN_DETAIL
 
@@ -32,11 +32,11 @@ Status convert(Type from_type, const void* from, void* to, size_t count, Variant
   return status;
 }
 
-inline unsigned feature_bits() { return this_device().features; }
-inline bool is_available(Variant variant, Type type) { return can_run(variant, type, feature_bits()); }
+inline unsigned feature_bits() { return this_device().features & feature::kPublic; }
+inline bool is_available(Variant variant, Type type) { return can_run(variant, type, this_device().features); }
 inline Variant selected_variant(Type type) { return is_type(type) ? this_device().variant(type) : Variant::automatic; }
 inline size_t dispatch_report(char* text, size_t capacity) {
-  return Report(read_system(), this_device(), text, capacity).write();
+  return write_report(read_system(), this_device(), text, capacity);
 }
 
 ARMLET_END_DETAIL

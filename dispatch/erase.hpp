@@ -6,16 +6,9 @@
 #include "../include/armlet/context.hpp"
 #include "../include/armlet/matrix.hpp"
 #include "../include/armlet/status.hpp"
+#include "../kernels/contract/types.hpp"
 
 ARMLET_BEGIN_DETAIL
-
-inline constexpr int kTypeCount = 3;
-constexpr bool is_type(Type type) { return static_cast<unsigned>(type) < unsigned{kTypeCount}; }
-constexpr ptrdiff_t bytes_of(Type type) { return type == Type::f32 ? 4 : 2; }
-
-template <Type Element>
-using TypeOf =
-    std::conditional_t<Element == Type::f32, float, std::conditional_t<Element == Type::f16, Half, BFloat16>>;
 
 template <class Operand>
 inline constexpr Type kElementType = Operand::is_not_a_matrix_or_a_packed;

@@ -119,7 +119,7 @@ ARMLET_FORCE_INLINE void choose_copies(GemmPlan& plan) {
   // Outer products can read a row-major b where it is. That is better if b is small, or is used only a few times.
   const auto span = static_cast<uint64_t>(b.row_stride) * static_cast<uint64_t>(plan.k * bytes_of(b.type));
   const bool in_place = all_of(!widens_b, b.col_stride == 1, plan.panels.unit == 1, plan.n >= plan.panels.vector_cols,
-                               !all_of(!has_few_rows(plan), span > static_cast<uint64_t>(plan.device.l1_bytes() / 2)));
+                               !all_of(!has_few_rows(plan), span > static_cast<uint64_t>(plan.device.l1_bytes / 2)));
   const CopyKind for_b = b.type == Type::f32 ? kCopyFloats : widens_b ? kWiden : plan.panels.unit == 1 ? kCopyT : kPack;
   plan.prepare_b = plan.packed ? copy_if(widens_b, kUnpack) : copy_if(all_of(!plan.tiles->dots, !in_place), for_b);
 }
@@ -165,7 +165,7 @@ ARMLET_FORCE_INLINE Index spare_cols(const GemmPlan& plan) { return 2 * plan.pan
 inline void choose_blocks(GemmPlan& plan, Index workers) {
   const Index rows = plan.tiles->rows, cols = plan.panels.cols;
   const Index a_line = line_bytes(plan, plan.a_type), b_line = line_bytes(plan, plan.b_type);
-  const Index near = plan.device.l1_bytes() / 2, far = plan.device.l2_bytes() / 2;
+  const Index near = plan.device.l1_bytes / 2, far = plan.device.l2_bytes / 2;
 
   // A block of b that is made on the spot stays in L1 if a is small enough to be read again for each one.
   const bool small_a = int64_t{plan.m} * a_line <= far;

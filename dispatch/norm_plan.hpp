@@ -87,9 +87,11 @@ inline void plan_rows(NormPlan& plan, Index slice) {
   // divides it. Wider rows are each a stream, of which an old core follows few.
   const Index stride = plan.row_pixels * plan.channels * bytes_of(plan.type);
   plan.looks_down = stride <= kPrefetchDown / kMinRowsTogether;
-  Index rows = plan.looks_down ? kPrefetchDown / stride : plan.device.old ? kMinRowsTogether : 2 * kMinRowsTogether;
+  Index rows = plan.looks_down                   ? kPrefetchDown / stride
+               : plan.device.follows_few_streams ? kMinRowsTogether
+                                                 : 2 * kMinRowsTogether;
   if (plan.looks_down && rows * stride == kPrefetchDown) {
-    rows = larger(rows, smaller(plan.device.l1_bytes() / 2 / stride, kMaxRowsTogether));
+    rows = larger(rows, smaller(plan.device.l1_bytes / 2 / stride, kMaxRowsTogether));
   }
   plan.sweep_rows = even_blocks(plan.spatial / plan.row_pixels, smaller(rows, kMaxSweepRows), 1);
 }
@@ -99,12 +101,12 @@ inline void plan_units(NormPlan& plan) {
   Index least = plan.group_size;
   while ((least & (block - 1)) != 0) least *= 2;
   // The unit that is being measured shares the L1 cache with the two before it.
-  const Index unit_bytes = plan.device.l1_bytes() * 3 / 8;
+  const Index unit_bytes = plan.device.l1_bytes * 3 / 8;
   const Index most = plan.interleaved ? kMaxSliceChannels : smaller(unit_bytes / channel_bytes, kMaxPlanes);
   plan.unit_channels = even_blocks(plan.channels, larger(1, divide(most, least)) * least, least);
   plan.units_per_image = divide(plan.channels - 1, plan.unit_channels) + 1;
   plan.overlaps = !plan.interleaved && plan.unit_channels <= kMaxSliceChannels &&
-                  (!plan.device.old || plan.unit_channels * channel_bytes <= plan.device.l1_bytes());
+                  (!plan.device.follows_few_streams || plan.unit_channels * channel_bytes <= plan.device.l1_bytes);
 
   const Index slice = smaller(plan.unit_channels, kMaxSliceChannels);
   plan.row_pixels = 1, plan.sweep_rows = kMaxSweepRows, plan.looks_down = false;

@@ -1,7 +1,8 @@
 // Sharing work among the caller's threads, and the scratch memory that each of them works in.
 #pragma once
 
-#include "device.hpp"
+#include "../kernels/lse.hpp"
+#include "kernel_table.hpp"
 
 ARMLET_BEGIN_DETAIL
 
@@ -88,8 +89,8 @@ class Tasks {
  public:
   using Work = void (*)(const void* shared, Tasks& tasks, Index worker);
 
-  static void run(const Executor& executor, [[maybe_unused]] Device device, Index workers, Index count, Work work,
-                  const void* shared) {
+  static void run(const Executor& executor, [[maybe_unused]] const Device& device, Index workers, Index count,
+                  Work work, const void* shared) {
     Tasks tasks;
     tasks.count_ = count, tasks.work_ = work, tasks.shared_ = shared;
 #if ARMLET_HAS_LSE

@@ -5,11 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../include/armlet/numbers.hpp"
+#include "contract/types.hpp"
 
 ARMLET_BEGIN_DETAIL
-
-using Index = ptrdiff_t;
 
 // Our own, because an out-of-line std:: function could be the copy that was built for a newer core.
 // Clang inlines into a function with a target attribute only what it is forced to.

@@ -1,5 +1,5 @@
 // The dispatch decision on a table of real devices. This is the one file that looks inside the library.
-#include "../../dispatch/report.hpp"
+#include "../../dispatch/device/report.hpp"
 #include "support/fixtures.hpp"
 
 namespace test {
@@ -63,7 +63,7 @@ INSTANTIATE_TEST_SUITE_P(, Devices, testing::ValuesIn(kDevices), testing::PrintT
 TEST_P(Devices, GetTheRightFeaturesVariantsAndSchedule) {
   const KnownDevice& known = GetParam();
   const auto device = decide(known.system);
-  EXPECT_EQ(device.features, known.features);
+  EXPECT_EQ(device.features & 0xFFFF, known.features);
   EXPECT_EQ(device.mixed ? Cores::mixed : device.in_order ? Cores::in_order : Cores::out_of_order, known.cores);
   const Variant variants[] = {known.f16 == kFp16 || known.f16 == kFmlal ? kPlain : known.f16, known.f16, known.bf16};
   for (const Type type : kTypes) {
@@ -74,7 +74,7 @@ TEST_P(Devices, GetTheRightFeaturesVariantsAndSchedule) {
 
 std::string report_for(const System& system) {
   char text[4096];
-  return {text, armlet::detail::Report(system, decide(system), text, sizeof text).write()};
+  return {text, armlet::detail::write_report(system, decide(system), text, sizeof text)};
 }
 #define EXPECT_REPORTS(system, text) EXPECT_PRED_FORMAT2(testing::IsSubstring, text, report_for(system))
 
@@ -84,7 +84,7 @@ TEST(Decision, NeverUsesAFeatureThatTheSystemDoesNotReport) {
   for (unsigned reported = 0; reported <= kV86; ++reported) {
     for (const CoreType& type : {kA53, kA510, kV1, kNoMidr}) {
       const auto device = decide({reported, 1, {type}, nullptr});
-      ASSERT_EQ(device.features & ~reported, 0U);
+      ASSERT_EQ(device.features & 0xFFFF & ~reported, 0U);
       const Variant f16 = device.variant(Type::f16), bf16 = device.variant(Type::bf16);
       EXPECT_TRUE(f16 == kPortable || (reported & kNeon) != 0);
       EXPECT_TRUE((f16 != kFp16 && f16 != kFmlal) || (reported & ARMLET_FEATURE_FP16) != 0);
@@ -97,21 +97,21 @@ TEST(Decision, NeverUsesAFeatureThatTheSystemDoesNotReport) {
 TEST(Decision, BoundsTheCacheSizesThatItIsTold) {
   for (const uint32_t bytes : {0U, 1U, 48U << 10, UINT32_MAX}) {
     const auto device = decide({kV8, 1, {{kA72.midr, 4, bytes, bytes}}, nullptr});
-    EXPECT_TRUE(device.l1_bytes() >= 16 << 10 && device.l1_bytes() <= 128 << 10) << device.l1_bytes();
-    EXPECT_TRUE(device.l2_bytes() >= 128 << 10 && device.l2_bytes() <= 4 << 20) << device.l2_bytes();
+    EXPECT_TRUE(device.l1_bytes >= 16 << 10 && device.l1_bytes <= 128 << 10) << device.l1_bytes;
+    EXPECT_TRUE(device.l2_bytes >= 128 << 10 && device.l2_bytes <= 4 << 20) << device.l2_bytes;
   }
 }
 
 TEST(Decision, ReadsArmletDisableInAnyCaseAndWithSpaces) {
   for (const char* names : {"bf16,lse", "BF16,Lse", " lse ,  bf16 ", "bf16 lse", "bf16,,lse,sve,bf16"})
-    EXPECT_EQ(decide(graviton3_without(names)).features, kV86 & ~kBf16 & ~kLse) << names;
+    EXPECT_EQ(decide(graviton3_without(names)).features & 0xFFFF, kV86 & ~kBf16 & ~kLse) << names;
   for (const char* names : {"", ",", "bf", "bf160", "neon-fp16"})
-    EXPECT_EQ(decide(graviton3_without(names)).features, kV86) << names;
+    EXPECT_EQ(decide(graviton3_without(names)).features & 0xFFFF, kV86) << names;
 }
 
 TEST(Decision, DisablingAFeatureTakesThoseThatNeedIt) {
-  EXPECT_EQ(decide(graviton3_without("fp16")).features, kV8 | kLse | kBf16);
-  EXPECT_EQ(decide(graviton3_without("neon")).features, kLse);
+  EXPECT_EQ(decide(graviton3_without("fp16")).features & 0xFFFF, kV8 | kLse | kBf16);
+  EXPECT_EQ(decide(graviton3_without("neon")).features & 0xFFFF, kLse);
 }
 
 TEST(Report, NamesTheCoresAndGivesTheReasons) {

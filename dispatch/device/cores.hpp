@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "../include/armlet/namespace.hpp"
+#include "../../include/armlet/namespace.hpp"
 
 ARMLET_BEGIN_DETAIL
 

@@ -1,7 +1,6 @@
 // The decision: which features, variants, schedule and cache sizes to use. It is a pure function of the System.
 #pragma once
 
-#include "../kernels/lse.hpp"
 #include "cores.hpp"
 #include "system.hpp"
 #include "variants.hpp"
@@ -61,21 +60,16 @@ inline unsigned vetoed_features(const System& system) {
   return 0;
 }
 
-// One word, so that publishing it needs no lock and no barrier: threads that race to make it all store the same one.
 struct Device {
-  uint32_t features : kFeatureCount;
-  uint32_t variants : 12;  // four bits for each Type
-  uint32_t l1_shift : 5;
-  uint32_t l2_shift : 5;
-  uint32_t in_order : 1;  // the biggest core is
-  uint32_t old : 1;       // it predates Armv8.1, and such cores follow few cache misses at a time
-  uint32_t mixed : 2;     // cores of both kinds are present
+  FeatureSet features;
+  Variant variants[kTypeCount];
+  Index l1_bytes;
+  Index l2_bytes;
+  bool follows_few_streams;  // the biggest core follows few cache misses at a time
+  bool in_order;             // the biggest core is
+  bool mixed;                // cores of both kinds are present
 
-  [[nodiscard]] Variant variant(Type type) const {
-    return static_cast<Variant>(variants >> 4 * static_cast<int>(type) & 15);
-  }
-  [[nodiscard]] Index l1_bytes() const { return Index{1} << l1_shift; }
-  [[nodiscard]] Index l2_bytes() const { return Index{1} << l2_shift; }
+  [[nodiscard]] Variant variant(Type type) const { return variants[static_cast<int>(type)]; }
 };
 
 // cpuinfo's sizes are guesses, so only a range of them is believed.
@@ -102,50 +96,68 @@ inline Device decide(const System& system) {
     if (!little || in_order == system.core_type_count) biggest = system.core_types[i];
   }
 
+  if ((features & feature::kBf16) != 0) features |= feature::kBfmmla;
   Device device{};
-  device.features = features & kAllFeatures;
+  device.features = features;
   device.in_order = facts_of(biggest.midr).in_order;
-  device.old = facts_of(biggest.midr).predates_armv8_1;
+  device.follows_few_streams = facts_of(biggest.midr).predates_armv8_1;
   device.mixed = in_order > 0 && !device.in_order;
-  device.l1_shift = bounded_shift(biggest.l1_bytes, 15, 16) & 31;
-  device.l2_shift = bounded_shift(biggest.l2_bytes, 18, 19) & 31;
+  device.l1_bytes = Index{1} << bounded_shift(biggest.l1_bytes, 15, 16);
+  device.l2_bytes = Index{1} << bounded_shift(biggest.l2_bytes, 18, 19);
   for (int type = 0; type < kTypeCount; ++type) {
     auto variant = Variant::automatic;
     do variant = static_cast<Variant>(static_cast<int>(variant) + 1);
     while (!can_run(variant, static_cast<Type>(type), features) || !suits(variant, device));
-    device.variants = (device.variants | static_cast<unsigned>(variant) << 4 * type) & 0xFFF;
+    device.variants[type] = variant;
   }
   return device;
 }
 
-inline uint32_t decided_device = 0;
+inline Device decided_device;
+inline uint32_t device_is_claimed = 0;
+inline uint32_t device_is_decided = 0;
 
-__attribute__((noinline, cold)) inline uint32_t detect_device() {
-  const auto word = __builtin_bit_cast(uint32_t, decide(read_system()));
-  __atomic_store_n(&decided_device, word, __ATOMIC_RELAXED);
-  return word;
+// True for exactly one caller. On AArch64 the builtin would call the compiler's outline atomics, which may use LSE.
+inline bool claim_device() {
+#if defined(__aarch64__)
+  uint32_t was_claimed;
+  uint32_t failed;
+  asm volatile("1: ldxr %w0, %2\nstxr %w1, %w3, %2\ncbnz %w1, 1b"
+               : "=&r"(was_claimed), "=&r"(failed), "+Q"(device_is_claimed)
+               : "r"(1));
+  return was_claimed == 0;
+#else
+  return __atomic_exchange_n(&device_is_claimed, 1, __ATOMIC_RELAXED) == 0;
+#endif
 }
 
-inline Device this_device() {
-  uint32_t word = __atomic_load_n(&decided_device, __ATOMIC_RELAXED);
-  if (ARMLET_UNLIKELY(word == 0)) word = detect_device();
-  return __builtin_bit_cast(Device, word);
+// Threads that race all decide, and the first to finish publishes. The others wait only for its copy of a few words.
+__attribute__((noinline, cold)) inline void detect_device() {
+  const Device device = decide(read_system());
+  if (claim_device()) {
+    decided_device = device;
+    __atomic_store_n(&device_is_decided, 1, __ATOMIC_RELEASE);
+  }
+  while (__atomic_load_n(&device_is_decided, __ATOMIC_ACQUIRE) == 0) continue;
 }
 
-// Null if the caller insists on a variant that cannot run.
-template <class Operation>
-ARMLET_FORCE_INLINE const Operation* find_kernels(const Row<Operation>* table, Type type, Device device,
-                                                  Variant& variant) {
-  if (variant == Variant::automatic) variant = device.variant(type);
-  if (ARMLET_UNLIKELY(!is_variant(variant))) return nullptr;
-  const Row<Operation>& row = table[static_cast<int>(variant) - 1];
-  return ARMLET_LIKELY((row.needs & ~unsigned{device.features}) == 0) ? row.kernels : nullptr;
+inline const Device& this_device() {
+  if (__atomic_load_n(&device_is_decided, __ATOMIC_ACQUIRE) == 0) detect_device();
+  return decided_device;
+}
+
+// Replaces `automatic` by the device's choice. False if the caller insists on a variant that cannot run.
+inline bool resolve_variant(const Device& device, Type type, Variant& variant) {
+  if (variant != Variant::automatic) return can_run(variant, type, device.features);
+  variant = device.variant(type);
+  return true;
 }
 
 // Asking which core this is costs a system call, which only a long task repays.
-ARMLET_FORCE_INLINE bool runs_in_order(Device device, Schedule schedule, bool long_task) {
-  const bool detected = long_task && device.mixed ? facts_of(read_current_midr()).in_order : device.in_order;
-  return all_of(schedule != Schedule::out_of_order, !all_of(schedule == Schedule::automatic, !detected));
+inline bool runs_in_order(const Device& device, Schedule schedule, bool long_task) {
+  if (schedule != Schedule::automatic) return schedule != Schedule::out_of_order;
+  if (long_task && device.mixed) return facts_of(read_current_midr()).in_order;
+  return device.in_order;
 }
 
 ARMLET_END_DETAIL

@@ -10,7 +10,7 @@ ARMLET_BEGIN_DETAIL
 
 class Report {
  public:
-  Report(const System& system, Device device, char* text, size_t capacity)
+  Report(const System& system, const Device& device, char* text, size_t capacity)
       : system_(system), device_(device), text_(text), capacity_(text ? capacity : 0) {}
 
   __attribute__((cold)) size_t write() {
@@ -42,7 +42,7 @@ class Report {
       print("cores: %u x %s (MIDR 0x%08x), L1 %u KiB, L2 %u KiB\n", core.count, facts_of(core.midr).name, core.midr,
             core.l1_bytes >> 10, core.l2_bytes >> 10);
     }
-    print("blocking: for L1 %td KiB, L2 %td KiB\n", device_.l1_bytes() >> 10, device_.l2_bytes() >> 10);
+    print("blocking: for L1 %td KiB, L2 %td KiB\n", device_.l1_bytes >> 10, device_.l2_bytes >> 10);
     print("schedule: %s\n", device_.mixed      ? "that of each thread's core"
                             : device_.in_order ? "in-order"
                                                : "out-of-order");
@@ -81,7 +81,7 @@ class Report {
     for (int index = 1; index < static_cast<int>(device_.variant(type)); ++index) {
       const auto variant = static_cast<Variant>(index);
       if (!is_built(variant, type)) continue;
-      const unsigned missing = row_of(variant, type).needs & ~unsigned{device_.features};
+      const unsigned missing = needs_of(variant) & ~unsigned{device_.features};
       print("  passed over %s: %s", variant_name(variant),
             missing != 0 ? "needs" : "no faster on this device's biggest core\n");
       if (missing != 0) write_names(missing);
@@ -89,9 +89,14 @@ class Report {
   }
 
   const System& system_;
-  Device device_;
+  const Device& device_;
   char* text_;
   size_t capacity_, length_ = 0;
 };
+
+// Writes and returns as snprintf does.
+inline size_t write_report(const System& system, const Device& device, char* text, size_t capacity) {
+  return Report(system, device, text, capacity).write();
+}
 
 ARMLET_END_DETAIL

@@ -14,7 +14,7 @@
 #include <cpuinfo.h>
 #endif
 
-#include "../include/armlet/namespace.hpp"
+#include "../../include/armlet/namespace.hpp"
 
 ARMLET_BEGIN_DETAIL
 
