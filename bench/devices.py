@@ -40,7 +40,8 @@ class Device(ABC):
 class Adb(Device):
     temporary_folder = "/data/local/tmp"
 
-    def __init__(self, serial: str | None) -> None:
+    def __init__(self, serial: str | None, abi: str | None) -> None:
+        """Without an ABI, it takes the device's primary one."""
         states = dict(line.split("\t", 1) for line in output_of(["adb", "devices"]).splitlines() if "\t" in line)
         serial = serial or os.environ.get("ANDROID_SERIAL")
         if not states:
@@ -55,9 +56,13 @@ class Adb(Device):
             sys.exit(f"the device {serial} {next(advice, f'is not ready: its state is {state}')}")
         self.adb = ["adb", "-s", serial]
         self.shell = [*self.adb, "shell"]
+        self.abi = abi
 
     def toolchain(self) -> str:
-        abi = self.read("getprop ro.product.cpu.abi").strip()
+        supported = self.read("getprop ro.product.cpu.abilist").strip().split(",")
+        abi = self.abi or supported[0]
+        if abi not in supported:
+            sys.exit(f"the device runs only {', '.join(supported)}, not {abi}")
         if abi not in ANDROID_ABIS:
             sys.exit(f"the device's ABI is {abi}, but armlet builds for {', '.join(ANDROID_ABIS)}")
         return f"android-{abi}"

@@ -93,6 +93,19 @@ class OverAdb(DeviceCase):
         self.tool("getprop", "echo riscv64")
         self.assert_refused("ABI is riscv64", *self.command())
 
+    def test_a_64_bit_phone_runs_any_abi_that_it_lists(self):
+        self.use_program("true")
+        self.tool("getprop", "case $1 in *.abilist) echo arm64-v8a,armeabi-v7a,armeabi ;; *) echo arm64-v8a ;; esac")
+        self.output(*self.command())
+        self.assertIn("android-arm64-v8a.cmake", self.configured())
+        self.output(*self.command("--abi", "armeabi-v7a"))
+        self.assertIn("android-armeabi-v7a.cmake", self.configured())
+
+    def test_refuses_an_abi_that_the_phone_cannot_run(self):
+        self.assert_refused("runs only arm64-v8a, not armeabi-v7a", *self.command("--abi", "armeabi-v7a"))
+        self.assert_refused("invalid choice", *self.command("--abi", "armeabi"))
+        self.assertFalse((self.folder / "cmake.log").exists())
+
     def test_a_program_loads_the_copies_of_its_libraries(self):
         self.use_program("grep -o '/[^/]*/armlet-[0-9a-f]*/libinner.so' /proc/$PPID/maps >result.json")
         link = ["-Wl,--no-as-needed", "-L.", f"-Wl,-rpath,{self.folder}"]
@@ -213,6 +226,9 @@ class OverSsh(DeviceCase):
             self.assertIn(f"toolchains/{toolchain}.cmake", self.configured())
         self.tool("uname", "echo Linux armv6l")
         self.assert_refused("Linux on armv6l", *self.command())
+
+    def test_refuses_an_android_abi(self):
+        self.assert_refused("--abi needs --adb", *self.command("--abi", "armeabi-v7a"))
 
     def test_explains_an_unauthorised_key(self):
         self.make_key("key")
