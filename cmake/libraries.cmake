@@ -9,6 +9,10 @@ function(armlet_add_library name)
   target_link_libraries(armlet_${name} INTERFACE armlet_dependency::fp16)
 endfunction()
 
+# This comes first, so that the dependencies that are built here get the flags too.
+include(${CMAKE_CURRENT_LIST_DIR}/release-flags.cmake)
+armlet_mend_release_flags(mended_languages)
+
 armlet_provide_fp16()
 set(cpuinfo "")
 if(NOT ARMLET_NO_CPUINFO)
@@ -25,6 +29,10 @@ endforeach()
 armlet_add_library(armlet INTERFACE)
 target_compile_definitions(armlet_armlet INTERFACE ${left_out})
 target_link_libraries(armlet_armlet INTERFACE ${cpuinfo})
+if(CXX IN_LIST mended_languages) # Header-only kernels are compiled in the parent's folders, with their flags.
+  target_compile_options(armlet_armlet INTERFACE
+    $<BUILD_INTERFACE:$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O3>>)
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.cpp dispatch/*.cpp)
 if(ARMLET_SHARED)

@@ -87,12 +87,28 @@ class BuildAndroid(StandInCase):
         self.assertIn("LSE instruction in planted", output)
         self.assertFalse((self.folder / "bad").exists())
 
-    def test_a_bad_argument_and_a_missing_ndk_are_explained(self):
-        self.assertIn("unknown argument mips", self.build_android("mips", succeeds=False))
-        self.assertIn("No Android NDK was found", run(ROOT / "scripts/build-android", succeeds=False))
-
 
 class OtherBuilds(StandInCase):
+    def test_a_bad_argument_is_explained(self):
+        self.assertIn("unknown argument mips", run(ROOT / "scripts/build-android", "mips", succeeds=False))
+
+    def test_a_missing_wrong_or_old_ndk_gets_one_message(self):
+        old = make_ndk(self.folder / "old", "22.1.7171670")
+        for options, words in [
+            ([], "No Android NDK was found"),
+            ([f"-DANDROID_NDK={self.folder}"], "not an Android NDK"),
+            ([f"-DANDROID_NDK={old}"], "needs NDK r23"),
+        ]:
+            output = run(ROOT / "scripts/build-android", *options, succeeds=False)
+            self.assertIn(words, output)
+            self.assertEqual(output.count("Error"), 1, output)
+
+    def test_a_preset_does_not_blame_ninja_for_a_missing_ndk(self):
+        for abi in TRIPLES:
+            output = run("cmake", "-S", ROOT, "-B", self.folder / abi, "--preset", f"android-{abi}", succeeds=False)
+            self.assertIn("No Android NDK was found", output)
+            self.assertNotIn("Ninja", output)
+
     def test_gradles_plain_use_of_the_ndk_gives_softfp_objects_that_need_only_api_21(self):
         build = self.folder / "gradle"
         gradle = f"-DCMAKE_TOOLCHAIN_FILE={self.ndk / TOOLCHAIN_FILE}", "-DANDROID_ABI=armeabi-v7a"

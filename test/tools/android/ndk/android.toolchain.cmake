@@ -52,4 +52,7 @@ foreach(language C CXX)
   set(CMAKE_${language}_COMPILER_TARGET ${ANDROID_LLVM_TRIPLE})
   set(CMAKE_${language}_FLAGS "" CACHE STRING "")
   string(PREPEND CMAKE_${language}_FLAGS "${ndk_flags} ")
+  # Habit: these replace CMake's own flags for Release, and from r23c to r25.0 have no -O.
+  set(CMAKE_${language}_FLAGS_RELEASE "" CACHE STRING "")
+  string(PREPEND CMAKE_${language}_FLAGS_RELEASE "-DNDEBUG ")
 endforeach()
