@@ -35,7 +35,8 @@ typedef enum armlet_status {
   ARMLET_VARIANT_UNAVAILABLE,
   ARMLET_UNSUPPORTED_TYPE,
   ARMLET_UNSUPPORTED_LAYOUT,
-  ARMLET_UNSUPPORTED_DEVICE
+  ARMLET_UNSUPPORTED_DEVICE,
+  ARMLET_READ_ONLY_OUTPUT
 } armlet_status;
 
 // Arguments and fields hold these constants as int, so that a wrong value is refused instead of undefined.

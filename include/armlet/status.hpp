@@ -26,6 +26,7 @@ enum class [[nodiscard]] Status {
     unsupported_type = ARMLET_UNSUPPORTED_TYPE,
     unsupported_layout = ARMLET_UNSUPPORTED_LAYOUT,
     unsupported_device = ARMLET_UNSUPPORTED_DEVICE,
+    read_only_output = ARMLET_READ_ONLY_OUTPUT,
 };
 
 ARMLET_END_TYPES
@@ -52,6 +53,7 @@ inline const char* message(Status status) {
     case Status::unsupported_type: return "the element type, or this combination of types, is not supported";
     case Status::unsupported_layout: return "the layout, rank, strides or side is not one that this operation takes";
     case Status::unsupported_device: return "the tensor is on a device whose memory the CPU cannot address";
+    case Status::read_only_output: return "the tensor that would be written is marked as read-only";
   }
   return "not an armlet status";
 }

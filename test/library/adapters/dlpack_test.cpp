@@ -1,4 +1,23 @@
+// The DLPack adapter, over the compiled library.
+#include <dlpack/dlpack.h>
 #include <gtest/gtest.h>
+
+// Debian 12 has DLPack 0.6, so this stands in for what 1.0 adds. HeaderOnlyDlpack takes the header as it is.
+#ifndef DLPACK_MAJOR_VERSION
+#define DLPACK_MAJOR_VERSION 1
+#define DLPACK_FLAG_BITMASK_READ_ONLY 1UL
+#define DLPACK_FLAG_BITMASK_IS_COPIED 2UL
+struct DLManagedTensorVersioned {
+  struct {
+    uint32_t major;
+    uint32_t minor;
+  } version;
+  void* manager_ctx;
+  void (*deleter)(DLManagedTensorVersioned*);
+  uint64_t flags;
+  DLTensor dl_tensor;
+};
+#endif
 
 #include <armlet/dlpack.hpp>
 #include <functional>
@@ -170,6 +189,67 @@ TEST_F(Dlpack, NormalisesGroupsWithOptions) {
   EXPECT_EQ(dlpack::group_norm(context, 0, x.tensor, x.tensor), Status::invalid_groups);
   ASSERT_EQ(dlpack::group_norm(context, 2, x.tensor, x.tensor, options), Status::ok);
   expect_near(x.floats(), {-1, 2, 3, -4});
+}
+
+TEST_F(Dlpack, TakesWhateverConvertsToATensor) {
+  ASSERT_EQ(dlpack::gemm(context, std::cref(a.tensor), b.tensor, std::cref(c.tensor)), Status::ok);
+  EXPECT_EQ(c.floats(), kProduct);
+  const DLTensor& t = c.tensor;
+  ASSERT_EQ(dlpack::group_norm(context, 1, std::cref(t), {t.data, t.device, t.ndim, t.dtype, t.shape, nullptr, 0}),
+            Status::ok);
+  expect_near(c.floats(), {-1, 1, -1, 1});
+}
+
+constexpr uint64_t kReadOnly = DLPACK_FLAG_BITMASK_READ_ONLY;
+constexpr uint64_t kCopied = DLPACK_FLAG_BITMASK_IS_COPIED;
+
+DLManagedTensorVersioned versioned(const Array<>& array, uint64_t flags = 0, uint32_t major = 1, uint32_t minor = 0) {
+  const auto deleter = [](DLManagedTensorVersioned*) { ADD_FAILURE() << "the tensor is the caller's to delete"; };
+  return {{major, minor}, nullptr, deleter, flags, array.tensor};
+}
+
+TEST_F(Dlpack, ReadsVersionedTensorsThatAreReadOnlyOrOfALaterMinorVersion) {
+  ASSERT_EQ(dlpack::gemm(context, versioned(a, kReadOnly), versioned(b, kReadOnly, 1, 99), versioned(c, kCopied)),
+            Status::ok);
+  EXPECT_EQ(c.floats(), kProduct);
+  const Array<> y(Floats(4), {2, 2});
+  ASSERT_EQ(dlpack::group_norm(context, 1, versioned(c, kReadOnly), y.tensor), Status::ok);
+  expect_near(y.floats(), {-1, 1, -1, 1});
+  ASSERT_EQ(dlpack::instance_norm(context, c.tensor, versioned(y)), Status::ok);
+  expect_near(y.floats(), Floats(4));
+  armlet::Matrix<const float> weights{};
+  ASSERT_EQ(dlpack::view(versioned(b, kReadOnly), weights), Status::ok);
+  EXPECT_EQ(weights.data, b.tensor.data);
+}
+
+TEST_F(Dlpack, RefusesAReadOnlyOutputAndWritesNothing) {
+  const Array<> x({1, 2, 3, 4}, {2, 2});
+  for (const uint64_t flags : {kReadOnly, kReadOnly | kCopied}) {
+    const DLManagedTensorVersioned output = versioned(x, flags);
+    EXPECT_EQ(dlpack::gemm(context, a.tensor, b.tensor, output), Status::read_only_output);
+    EXPECT_EQ(dlpack::instance_norm(context, output, output), Status::read_only_output);
+    EXPECT_EQ(dlpack::group_norm(context, 1, c.tensor, output), Status::read_only_output);
+    armlet::Matrix<float> writable{};
+    EXPECT_EQ(dlpack::view(output, writable), Status::read_only_output);
+    EXPECT_EQ(writable.data, nullptr);
+  }
+  EXPECT_EQ(x.floats(), (Floats{1, 2, 3, 4}));
+}
+
+TEST_F(Dlpack, RefusesAnotherMajorVersionInAnyPlace) {
+  const Array<> x({1, 2, 3, 4}, {2, 2});
+  for (const uint32_t major : {0U, 2U}) {
+    // The flags of another version mean nothing either.
+    const DLManagedTensorVersioned other = versioned(x, kReadOnly, major);
+    armlet::Matrix<const float> matrix{};
+    for (const Status status :
+         {dlpack::gemm(context, other, x.tensor, c.tensor), dlpack::gemm(context, x.tensor, other, c.tensor),
+          dlpack::gemm(context, a.tensor, b.tensor, other), dlpack::instance_norm(context, other, c.tensor),
+          dlpack::group_norm(context, 1, c.tensor, other), dlpack::view(other, matrix)})
+      EXPECT_EQ(status, Status::unsupported_layout);
+  }
+  EXPECT_EQ(x.floats(), (Floats{1, 2, 3, 4}));
+  EXPECT_EQ(c.floats(), Floats(4));
 }
 
 }  // namespace
