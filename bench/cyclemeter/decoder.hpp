@@ -52,6 +52,7 @@ class Decoder {
     read_registers(inst, desc, out);
     out.kind = classify(mnemonic, operands, desc, out);
     out.wide = triple_.isAArch64() ? names_full_vector(operands) : operands.contains('q');
+    out.lengthens = contains_any(mnemonic, {"mull", "mlal", "mlsl"});
     if (mnemonic.starts_with("fmadd") || mnemonic.starts_with("fmsub")) read_scalar_accumulator(inst, out);
     if (moves_data(out.kind) || out.kind == Kind::prefetch)
       read_access(mnemonic, operands, out);
@@ -128,7 +129,22 @@ class Decoder {
     add(inst.getOperand(3).getReg(), out.accumulates);
   }
 
-  static Kind classify(Text mnemonic, Text operands, const llvm::MCInstrDesc& desc, const Instruction& regs) {
+  // AArch64 marks floating point by a mnemonic's first letters, and AArch32 marks integers by its suffix.
+  [[nodiscard]] bool is_integer(Text mnemonic) const {
+    if (triple_.isAArch64()) return !starts_with_any(mnemonic, {"f", "bf"});
+    return contains_any(mnemonic, {".s", ".u", ".i"});
+  }
+
+  // Between floats and integers, in a full vector.
+  [[nodiscard]] bool converts_integer_lanes(Text mnemonic, Text operands) const {
+    if (!triple_.isAArch64()) return mnemonic.starts_with("vcvt") && is_integer(mnemonic) && operands.contains('q');
+    const bool names_a_sign = mnemonic.ends_with("s") || mnemonic.ends_with("u");
+    const bool to_integer = mnemonic.starts_with("fcvt") && mnemonic.size() == Text("fcvtzs").size() && names_a_sign;
+    return (to_integer || mnemonic.ends_with("cvtf")) && contains_any(operands, {".4s", ".8h"});
+  }
+
+  [[nodiscard]] Kind classify(Text mnemonic, Text operands, const llvm::MCInstrDesc& desc,
+                              const Instruction& regs) const {
     const bool vec = has_vec(regs.reads) || has_vec(regs.writes);
     if (starts_with_any(mnemonic, {"prf", "pld", "pli"})) return Kind::prefetch;
     if (starts_with_any(mnemonic, {"dmb", "dsb", "isb", "svc", "cas", "swp", "ldadd", "ldx", "ldax", "ldrex"}))
@@ -145,7 +161,11 @@ class Decoder {
     return classify_vector_arithmetic(mnemonic, operands);
   }
 
-  static Kind classify_vector_arithmetic(Text mnemonic, Text operands) {
+  [[nodiscard]] Kind classify_vector_arithmetic(Text mnemonic, Text operands) const {
+    if (is_integer(mnemonic) && contains_any(mnemonic, {"dot", "mmla"})) return Kind::int_dot;
+    if (is_integer(mnemonic) && contains_any(mnemonic, {"mul", "mla", "mls"})) return Kind::int_vec_mul;
+    if (contains_any(mnemonic, {"adalp", "padal"})) return Kind::int_pair_sum;
+    if (converts_integer_lanes(mnemonic, operands)) return Kind::int_convert;
     if (mnemonic.contains("mmla")) return Kind::bf_mmla;
     if (mnemonic.contains("dot")) return Kind::bf_dot;
     if (contains_any(mnemonic, {"mla", "mls", "madd", "msub", "vfma", "vfms"})) return Kind::fma;

@@ -49,7 +49,8 @@ class Pipeline {
 
     Cycle ready = dispatch_;
     for (const Reg reg : inst.reads) ready = std::max(ready, ready_[reg]);
-    const bool forwards = multiplies_and_adds(inst.kind);
+    const bool sums_integers = can_sum_integers(inst.kind) && !inst.accumulates.empty();
+    const bool forwards = sums_integers || multiplies_and_adds(inst.kind);
     // A lane insert on an in-order core merges late and does not wait for the rest of the register.
     const bool merges = in_order_ && (inst.kind == Kind::int_to_vec || inst.kind == Kind::vec_load);
     if (!merges)
@@ -59,8 +60,7 @@ class Pipeline {
     for (const Reg reg : inst.writes)
       ready_[reg] = forwarded_[reg] = merges ? std::max(timing.done, ready_[reg]) : timing.done;
     if (forwards)
-      for (const Reg reg : inst.writes)
-        forwarded_[reg] = timing.issue + core_.latency.accumulate + (inst.kind == Kind::bf_mmla);
+      for (const Reg reg : inst.writes) forwarded_[reg] = timing.issue + forwarding_latency(inst.kind);
     if (inst.writeback != kNoReg)
       ready_[inst.writeback] = (in_order_ ? timing.issue : std::max(dispatch_, ready_[inst.writeback])) + 1;
     branch_resolved_ = timing.issue;
@@ -79,6 +79,12 @@ class Pipeline {
   }
 
  private:
+  // From one sum's issue to that of the next on the same accumulator.
+  [[nodiscard]] int forwarding_latency(Kind kind) const {
+    if (can_sum_integers(kind)) return 1;
+    return kind == Kind::bf_mmla ? core_.latency.accumulate + 1 : core_.latency.accumulate;
+  }
+
   // Moves the front end on, and holds the instruction's places in the window and the vector queue.
   void retire(const Instruction& inst, Timing timing) {
     if (in_order_) stall_until(timing.issue);
@@ -94,7 +100,9 @@ class Pipeline {
   }
 
   void stall_until(Cycle cycle) {
-    if (cycle > dispatch_) dispatch_ = cycle, dispatched_ = 0;
+    if (cycle <= dispatch_) return;
+    dispatch_ = cycle;
+    dispatched_ = 0;
   }
 
   Timing book(Use use, Cycle ready) { return ports_.book(use, ready, dispatch_); }
@@ -134,6 +142,11 @@ class Pipeline {
         return in_order_ ? run(ready, latency.convert, {kVec, 2})
                          : run(ready, latency.convert, {kConverter, 2}, {kVec, 2});
       case Kind::bf_convert: return run(ready, latency.convert, {kConverter, 1}, {kVec, 1});
+      case Kind::int_dot: return run(ready, in_order_ ? 4 : 3, {kVec, fp});
+      case Kind::int_vec_mul: return in_order_ ? run(ready, 4, {kVec, alu}) : multiply_integers(inst, ready);
+      case Kind::int_pair_sum: return in_order_ ? run(ready, 4, {kVec, alu}) : run(ready, 4, {kShifter, 1}, {kVec, 1});
+      case Kind::int_convert:
+        return core_.pipes.vec_bits == 64 ? run(ready, 4, {kVec, 2}) : run(ready, 4, {kConverter, 2}, {kVec, 2});
       case Kind::vec_alu: return run(ready, latency.vec_alu, {kVec, alu});
       case Kind::vec_shift:
         return in_order_ ? run(ready, latency.vec_alu, {kVec, alu})
@@ -145,6 +158,13 @@ class Pipeline {
       case Kind::vec_to_int: return run(ready, latency.vec_alu + 1, {kVec, 1});
       default: return run(ready, 1, {kAlu, 1});
     }
+  }
+
+  // An out-of-order core multiplies integers on the half of its pipes that also converts.
+  Timing multiply_integers(const Instruction& inst, Cycle ready) {
+    const bool takes_64_bits = core_.pipes.load < 3;  // the cores before the A710
+    const int beats = takes_64_bits && inst.wide && !inst.lengthens ? 2 : 1;
+    return run(ready, 3 + beats, {kConverter, beats}, {kVec, beats});
   }
 
   // On the A53 a vector load cannot issue in the cycle in which an earlier FMA starts to accumulate.

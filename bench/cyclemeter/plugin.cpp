@@ -166,8 +166,12 @@ int qemu_plugin_install(qemu::PluginId id, const char* const* target_name, int a
   }
   if (!meter.pipeline) return 1;
 
-  LLVMInitializeAArch64TargetInfo(), LLVMInitializeAArch64TargetMC(), LLVMInitializeAArch64Disassembler();
-  LLVMInitializeARMTargetInfo(), LLVMInitializeARMTargetMC(), LLVMInitializeARMDisassembler();
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64Disassembler();
+  LLVMInitializeARMTargetInfo();
+  LLVMInitializeARMTargetMC();
+  LLVMInitializeARMDisassembler();
   const char* aarch32 = "+neon,+fp-armv8,+fullfp16,+fp16fml,+bf16,+dotprod,+i8mm";
   if (meter.aarch64) {
     meter.decoder.emplace("aarch64", "+v8.6a,+fullfp16,+fp16fml,+bf16,+i8mm");
