@@ -1,67 +1,38 @@
-// The two objects that own memory: a Context for the scratch of a call, and a Packed for constant weights.
+// A Context is what a call needs besides its data: scratch memory to work in and, optionally, threads to borrow.
+//
+// Everything that changes during a call is here. That is why plans and packed weights can be shared by any number of
+// threads, while each calling thread has a Context of its own.
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 
-#include "numbers.hpp"
-#include "options.hpp"
+#include "memory.hpp"
 
 ARMLET_BEGIN_TYPES
 
-// The state behind Context and Packed, and behind their handles in the C ABI. It is not part of the API.
+// `state` holds what is behind each class of the API, and behind its handle in the C ABI. It is not part of the API.
 namespace state {
-
-class Memory {
- public:
-  ARMLET_FORCE_INLINE Memory() noexcept {}  // NOLINT(modernize-use-equals-default): keeps the attribute
-  ARMLET_FORCE_INLINE Memory(void* start, size_t bytes, bool owns) noexcept
-      : start_(start), bytes_(bytes), owns_(owns) {}
-  ARMLET_FORCE_INLINE Memory(Memory&& other) noexcept { *this = static_cast<Memory&&>(other); }
-  ARMLET_FORCE_INLINE Memory& operator=(Memory&& other) noexcept {
-    if (this == &other) return *this;
-    if (owns_) std::free(start_);
-    start_ = other.start_, bytes_ = other.bytes_, owns_ = other.owns_;
-    other.start_ = nullptr, other.bytes_ = 0, other.owns_ = true;
-    return *this;
-  }
-  ARMLET_FORCE_INLINE ~Memory() {
-    if (owns_) std::free(start_);
-  }
-
-  [[nodiscard]] ARMLET_FORCE_INLINE void* start() const { return start_; }
-  [[nodiscard]] ARMLET_FORCE_INLINE size_t bytes() const { return bytes_; }
-  [[nodiscard]] ARMLET_FORCE_INLINE bool owns() const { return owns_; }
-
- private:
-  void* start_ = nullptr;
-  size_t bytes_ = 0;
-  bool owns_ = true;
-};
-
-// An implicit member would be an out-of-line function that files built for different cores share.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define ARMLET_MOVE_ONLY(Class)                                     \
-  ARMLET_FORCE_INLINE Class() noexcept = default;                   \
-  ARMLET_FORCE_INLINE Class(Class&&) noexcept = default;            \
-  ARMLET_FORCE_INLINE Class& operator=(Class&&) noexcept = default; \
-  ARMLET_FORCE_INLINE ~Class() = default
-// NOLINTEND(bugprone-macro-parentheses)
 
 struct Context {
   ARMLET_MOVE_ONLY(Context);
+
+  ARMLET_FORCE_INLINE void use_scratch(void* memory, size_t bytes) { scratch = {memory, memory ? bytes : 0, nullptr}; }
+
   armlet_executor executor{};
   Memory scratch;
 };
 
-struct Packed {
-  ARMLET_MOVE_ONLY(Packed);
-  Memory memory;
-  armlet_matrix matrix{};
-  ptrdiff_t panel_cols = 0, vector_cols = 0, unit = 0, max_depth = 0;  // panel_cols is 0 if the matrix is a plain one
-  int side = ARMLET_LEFT;
-  Variant variant = Variant::automatic;
-};
+ARMLET_FORCE_INLINE constexpr size_t usable_threads(size_t threads) {
+  constexpr size_t kMost = 1024;
+  if (threads == 0) return 1;
+  return threads < kMost ? threads : kMost;
+}
+
+// With a cache line to spare, so that the memory may have any alignment.
+ARMLET_FORCE_INLINE constexpr size_t scratch_for(size_t threads, size_t bytes_each) {
+  constexpr size_t kSpare = 64;
+  return usable_threads(threads) * bytes_each + kSpare;
+}
 
 }  // namespace state
 
@@ -75,25 +46,11 @@ class Context {
   ARMLET_FORCE_INLINE explicit Context(const Executor& executor) noexcept { state.executor = executor; }
 
   // From now on the context works in the caller's memory, of any alignment, and never allocates.
-  ARMLET_FORCE_INLINE void use_scratch(void* memory, size_t bytes) {
-    state.scratch = {memory, memory ? bytes : 0, false};
-  }
+  ARMLET_FORCE_INLINE void use_scratch(void* memory, size_t bytes) { state.use_scratch(memory, bytes); }
+
+  ARMLET_FORCE_INLINE armlet_context* handle() { return reinterpret_cast<armlet_context*>(&state); }
 
   state::Context state;
-};
-
-// Weights in the order in which this device's kernels read them. Any number of threads may use one at once.
-template <class T>
-class Packed {
- public:
-  ARMLET_MOVE_ONLY(Packed);
-
-  [[nodiscard]] ARMLET_FORCE_INLINE bool empty() const { return state.memory.start() == nullptr; }
-  [[nodiscard]] ARMLET_FORCE_INLINE size_t rows() const { return empty() ? 0 : state.matrix.rows; }
-  [[nodiscard]] ARMLET_FORCE_INLINE size_t cols() const { return empty() ? 0 : state.matrix.cols; }
-  [[nodiscard]] ARMLET_FORCE_INLINE size_t bytes() const { return state.memory.bytes(); }
-
-  state::Packed state;
 };
 
 ARMLET_END_TYPES

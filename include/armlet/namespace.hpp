@@ -41,10 +41,17 @@
       ARMLET_BITS(ARMLET_COMPILED, ARMLET_NO_CPUINFO, ARMLET_NO_NEON, ARMLET_NO_FP16, ARMLET_NO_BF16, ARMLET_NO_LSE), \
       ARMLET_BIT(__FAST_MATH__), , )
 
+// GCC makes each visible inline variable a unique symbol, and a library that has one can never be unloaded.
+#if defined(__ELF__)
+#define ARMLET_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define ARMLET_HIDDEN
+#endif
+
 // clang-format off
 #define ARMLET_BEGIN_TYPES namespace armlet { inline namespace ARMLET_VERSION_KEY {
 #define ARMLET_END_TYPES }}
-#define ARMLET_BEGIN_CODE ARMLET_BEGIN_TYPES inline namespace ARMLET_CODE_KEY {
+#define ARMLET_BEGIN_CODE ARMLET_BEGIN_TYPES inline namespace ARMLET_CODE_KEY ARMLET_HIDDEN {
 #define ARMLET_END_CODE }}}
 #define ARMLET_BEGIN_DETAIL ARMLET_BEGIN_CODE namespace detail {
 #define ARMLET_END_DETAIL }}}}

@@ -1,4 +1,7 @@
-// The element types. The 16-bit ones hold integers, because compilers crash on vectors of __fp16 and __bf16.
+// The element types: float, and two of 16 bits.
+//
+// The 16-bit ones hold integers, because compilers crash on vectors of __fp16 and __bf16. They have no arithmetic: they
+// only store a float's value, and convert on request.
 #pragma once
 
 #include <fp16.h>
@@ -41,14 +44,14 @@ enum class Type { f32 = ARMLET_F32, f16 = ARMLET_F16, bf16 = ARMLET_BF16 };
 
 // The Type of float, Half or BFloat16.
 template <class T>
-inline constexpr Type type_of = T::is_not_float_half_or_bfloat16;
+ARMLET_HIDDEN inline constexpr Type type_of = T::is_not_float_half_or_bfloat16;
 template <class T>
-inline constexpr Type type_of<const T> = type_of<T>;
+ARMLET_HIDDEN inline constexpr Type type_of<const T> = type_of<T>;
 template <>
-inline constexpr Type type_of<float> = Type::f32;
+ARMLET_HIDDEN inline constexpr Type type_of<float> = Type::f32;
 template <>
-inline constexpr Type type_of<Half> = Type::f16;
+ARMLET_HIDDEN inline constexpr Type type_of<Half> = Type::f16;
 template <>
-inline constexpr Type type_of<BFloat16> = Type::bf16;
+ARMLET_HIDDEN inline constexpr Type type_of<BFloat16> = Type::bf16;
 
 ARMLET_END_TYPES

@@ -1,10 +1,10 @@
-// What an operation takes besides its data. Each struct has the layout of its namesake in armlet.h.
+// The choices that several operations share. Each operation's own struct of options is in its header.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "namespace.hpp"
+#include "numbers.hpp"
 
 ARMLET_BEGIN_TYPES
 
@@ -30,40 +30,54 @@ enum class Schedule {
 // f16 lets a product of two Half matrices sum in half precision, where the core can.
 enum class Accumulate { f32 = ARMLET_F32, f16 = ARMLET_F16 };
 
-// The clamps default to infinities that are made from bits, since -ffast-math makes the constant undefined.
-struct GemmOptions {
-  float alpha = 1;
-  float beta = 0;                   // 0: c is not read
-  const float* row_bias = nullptr;  // one value for each row of c
-  const float* col_bias = nullptr;  // one value for each column of c
-  float clamp_min = __builtin_bit_cast(float, uint32_t{0xFF800000});
-  float clamp_max = __builtin_bit_cast(float, uint32_t{0x7F800000});
-  Accumulate accumulate = Accumulate::f32;
-  Variant variant = Variant::automatic;
-  Schedule schedule = Schedule::automatic;
+// Whether float activations may be rounded to the type of 16-bit weights, where that is faster.
+enum class Activations { exact = ARMLET_ACTIVATIONS_EXACT, rounded = ARMLET_ACTIVATIONS_ROUNDED };
+
+// The function that an operation applies to each result. ReLU and ReLU6 are clamps.
+enum class Activation {
+  none = ARMLET_ACTIVATION_NONE,
+  leaky_relu = ARMLET_ACTIVATION_LEAKY_RELU,  // x, or slope * x below zero
+  hard_swish = ARMLET_ACTIVATION_HARD_SWISH,  // x * clamp(x / 6 + 1 / 2, 0, 1)
+  sigmoid = ARMLET_ACTIVATION_SIGMOID,
+  silu = ARMLET_ACTIVATION_SILU,  // x * sigmoid(x)
+  gelu = ARMLET_ACTIVATION_GELU,  // x * (1 + erf(x / sqrt(2))) / 2
+  gelu_tanh = ARMLET_ACTIVATION_GELU_TANH,
 };
 
 // The blocked layouts hold ceil(channels / block) whole blocks for each image.
 enum class Layout { nchw = ARMLET_NCHW, nhwc = ARMLET_NHWC, nc4hw4 = ARMLET_NC4HW4, nc8hw8 = ARMLET_NC8HW8 };
 
-struct NormShape {
-  Layout layout;
-  size_t batch, channels, spatial;
+// The defaults of a clamp. They are made from bits, since -ffast-math makes the constant undefined.
+ARMLET_FORCE_INLINE constexpr float infinity() { return __builtin_bit_cast(float, uint32_t{0x7F800000}); }
+ARMLET_FORCE_INLINE constexpr float minus_infinity() { return __builtin_bit_cast(float, uint32_t{0xFF800000}); }
+
+// A pointer to Half or to BFloat16, for a bias, gamma or beta that has the tensor's own type.
+struct Values16 {
+  ARMLET_FORCE_INLINE constexpr Values16(std::nullptr_t /*none*/ = nullptr) {}
+  ARMLET_FORCE_INLINE constexpr Values16(const Half* values) : data(values) {}
+  ARMLET_FORCE_INLINE constexpr Values16(const BFloat16* values) : data(values), type(Type::bf16) {}
+
+  [[nodiscard]] ARMLET_FORCE_INLINE bool suits(Type tensor) const { return data == nullptr || type == tensor; }
+
+  const void* data = nullptr;
+  Type type = Type::f16;
 };
 
-struct NormOptions {
-  const float* gamma = nullptr;  // one value for each channel; null means 1
-  const float* beta = nullptr;   // one value for each channel; null means 0
-  float epsilon = 1e-5F;
-  float clamp_min = __builtin_bit_cast(float, uint32_t{0xFF800000});
-  float clamp_max = __builtin_bit_cast(float, uint32_t{0x7F800000});
-  Variant variant = Variant::automatic;
-  Schedule schedule = Schedule::automatic;
+// The part of a call that one of the caller's threads does. Each index below `count` calls with the same arguments and
+// a Context of its own, in any order or at once. Together they write the bits that one call would.
+struct Share {
+  size_t index = 0;
+  size_t count = 1;
 };
 
 // The extensions that dispatch may use.
 struct Features {
-  bool neon, fma, fp16, fhm, bf16, lse;
+  bool neon;
+  bool fma;
+  bool fp16;
+  bool fhm;
+  bool bf16;
+  bool lse;
 };
 
 ARMLET_END_TYPES

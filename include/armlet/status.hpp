@@ -1,4 +1,4 @@
-// Every operation checks its arguments first: a refusal means that nothing was written.
+// What an operation returns. Each checks its arguments before it starts, so a refusal means that nothing was written.
 #pragma once
 
 #include "namespace.hpp"
@@ -27,10 +27,25 @@ enum class [[nodiscard]] Status {
     unsupported_layout = ARMLET_UNSUPPORTED_LAYOUT,
     unsupported_device = ARMLET_UNSUPPORTED_DEVICE,
     read_only_output = ARMLET_READ_ONLY_OUTPUT,
+    invalid_options_size = ARMLET_INVALID_OPTIONS_SIZE,
+    invalid_option = ARMLET_INVALID_OPTION,
+    invalid_share = ARMLET_INVALID_SHARE,
+    plan_empty = ARMLET_PLAN_EMPTY,
+    residual_shape_differs = ARMLET_RESIDUAL_SHAPE_DIFFERS,
+    packed_count_differs = ARMLET_PACKED_COUNT_DIFFERS,
+    packed_truncated = ARMLET_PACKED_TRUNCATED,
+    packed_damaged = ARMLET_PACKED_DAMAGED,
+    packed_too_new = ARMLET_PACKED_TOO_NEW,
+    packed_needs_repack = ARMLET_PACKED_NEEDS_REPACK,
+    memory_too_small = ARMLET_MEMORY_TOO_SMALL,
+    memory_misaligned = ARMLET_MEMORY_MISALIGNED,
 };
 
 ARMLET_END_TYPES
 ARMLET_BEGIN_CODE
+
+// For code that cannot name the type, because <X11/Xlib.h> has made `Status` a macro.
+inline bool succeeded(Status status) { return status == Status::ok; }
 
 inline const char* message(Status status) {
   switch (status) {
@@ -53,7 +68,20 @@ inline const char* message(Status status) {
     case Status::unsupported_type: return "the element type, or this combination of types, is not supported";
     case Status::unsupported_layout: return "the layout, rank, strides or side is not one that this operation takes";
     case Status::unsupported_device: return "the tensor is on a device whose memory the CPU cannot address";
-    case Status::read_only_output: return "the tensor that would be written is marked as read-only";
+    case Status::read_only_output: return "the output is a read-only tensor";
+    case Status::invalid_options_size: return "the options' size is wrong: start from the defaults that armlet.h gives";
+    case Status::invalid_option: return "an option has an unknown value, or is given both as float and in 16 bits";
+    case Status::invalid_share: return "the share's index is not below its count";
+    case Status::plan_empty: return "the plan is empty: fill it with prepare";
+    case Status::residual_shape_differs: return "the residual's dimensions differ from the output's";
+    case Status::packed_count_differs: return "the Packed holds several matrices, but not one for each of the batch";
+    case Status::packed_truncated: return "the packed bytes are truncated: there are fewer than their header needs";
+    case Status::packed_damaged: return "the bytes are not armlet's packed weights, or their header is damaged";
+    case Status::packed_too_new: return "the packed bytes are in the format of a later release of armlet";
+    case Status::packed_needs_repack:
+      return "the packed bytes are laid out for another device: convert them with repack";
+    case Status::memory_too_small: return "the memory is smaller than packed_size asks for";
+    case Status::memory_misaligned: return "the memory of packed bytes does not start at a multiple of 4 bytes";
   }
   return "not an armlet status";
 }

@@ -6,7 +6,7 @@
 
 #include "../../include/armlet/namespace.hpp"
 
-#if defined(__arm__) && defined(__ARM_FP) && __ARM_ARCH >= 7 && !ARMLET_BIT(ARMLET_NO_NEON)
+#if defined(__arm__) && defined(__ARM_FP) && __ARM_ARCH >= 6 && !ARMLET_BIT(ARMLET_NO_NEON)
 #define ARMLET_HAS_NEON_AARCH32 1
 #else
 #define ARMLET_HAS_NEON_AARCH32 0

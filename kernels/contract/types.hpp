@@ -1,21 +1,44 @@
-// The element types as dispatch and the kernels both see them, and the integer in which both count.
+// The integers in which dispatch and the kernels count, and their arithmetic.
+//
+// These functions are our own because an out-of-line std:: function could be the copy that was built for a newer core.
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
+#include <cstdint>
 
-#include "../../include/armlet/numbers.hpp"
+#include "../../include/armlet/type_rules.hpp"
+
+#define ARMLET_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
+#define ARMLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 
 ARMLET_BEGIN_DETAIL
 
 using Index = ptrdiff_t;
 
-inline constexpr int kTypeCount = 3;
-constexpr bool is_type(Type type) { return static_cast<unsigned>(type) < unsigned{kTypeCount}; }
-constexpr Index bytes_of(Type type) { return type == Type::f32 ? 4 : 2; }
+template <class T>
+inline constexpr Index kBytes = sizeof(T);
+inline constexpr Index kCacheLine = 64;
 
-template <Type Element>
-using TypeOf =
-    std::conditional_t<Element == Type::f32, float, std::conditional_t<Element == Type::f16, Half, BFloat16>>;
+ARMLET_FORCE_INLINE constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+ARMLET_FORCE_INLINE constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+ARMLET_FORCE_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+ARMLET_FORCE_INLINE constexpr Index align_up(Index a, Index power_of_two) {
+  return (a + power_of_two - 1) & -power_of_two;
+}
+
+// ARMv7 divides by a library call.
+ARMLET_FORCE_INLINE constexpr Index divide_by_power(Index a, Index power_of_two) {
+  return a >> __builtin_ctz(static_cast<unsigned>(power_of_two));
+}
+
+template <class T>
+ARMLET_FORCE_INLINE T* add_bytes(T* pointer, Index bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(pointer) + bytes);
+}
+
+ARMLET_FORCE_INLINE const float* offset_or_null(const float* values, Index offset) {
+  return values ? values + offset : nullptr;
+}
 
 ARMLET_END_DETAIL

@@ -1,0 +1,14 @@
+// Times one warm call through the public API and checks sampled outputs. The peers were timed the same way.
+#include "probe.hpp"
+
+int main(int argc, char** argv) {
+  const std::string operation = argc > 1 ? argv[1] : "";
+  const probe::Arguments arguments(argv + std::min(argc, 2), argv + argc);
+  if (operation == "gemm" && arguments.size() == 5) return probe::gemm(arguments);
+  if (operation == "norm" && arguments.size() == 5) return probe::norm(arguments);
+  std::fputs(
+      "usage: probe gemm {f32|f16|f16fast|bf16} M N K {packed|per_call}\n"
+      "       probe norm {f32|f16|bf16} {nchw|nhwc|packed} BATCH CHANNELS PIXELS\n",
+      stderr);
+  return 2;
+}

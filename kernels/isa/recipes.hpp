@@ -1,0 +1,7 @@
+// Every operation's recipe, for the translation units of armlet::compiled.
+#pragma once
+
+#include "../convert/kernels.hpp"
+#include "../gemm/kernels.hpp"
+#include "../norm/kernels.hpp"
+#include "instances.hpp"
