@@ -1,0 +1,53 @@
+// Covers a block with tiles: the largest wherever it fits, and smaller ones along the edges.
+//
+// Each size of tile is a function of its own, so a kernel compiles only some sizes. Any other is covered by several
+// smaller tiles, which trades some speed on the edges for code size.
+#pragma once
+
+#include "tile.hpp"
+
+ARMLET_BEGIN_DETAIL
+
+struct TileTable {
+  struct Width {
+    Index vectors;
+    TileFunction tallest_within[kMaxTileRows];  // by rows, less one
+  };
+  Width widest_within[kMaxTileVectors];  // by vectors, less one
+  Index vector_cols;
+  Index bytes_per_col;  // in a panel of b; 0 for dot products, whose columns are a stride apart
+};
+
+// Covers one panel that is `cols` wide. Each tile repeats itself across the later panels.
+ARMLET_FORCE_INLINE void cover_panel(const TileTable& table, const BlockJob& job, TileColumns& columns, Index cols) {
+  for (;;) {
+    const Index wanted = smaller(divide_by_power(cols - 1, table.vector_cols), kMaxTileVectors - 1);
+    const TileTable::Width& width = table.widest_within[wanted];
+    columns.cols = smaller(width.vectors * table.vector_cols, cols);
+    Index row = 0;
+    do {
+      row = width.tallest_within[smaller(job.rows - row, kMaxTileRows) - 1](job, columns, row);
+    } while (row < job.rows);
+    if (ARMLET_LIKELY(columns.cols == cols)) return;
+
+    // What remains must be at least a vector wide.
+    const Index done = smaller(columns.cols, cols - table.vector_cols);
+    columns.b.start += done * (table.bytes_per_col != 0 ? table.bytes_per_col : columns.b.stride);
+    columns.first_col += done;
+    cols -= done;
+  }
+}
+
+__attribute__((noinline)) inline void cover_block(const BlockJob& job, const TileTable& table) {
+  const Panels& b = job.b;
+  if (b.whole_cols > 0) {
+    TileColumns columns{b.first, 0, b.whole_cols, 0};
+    cover_panel(table, job, columns, job.setup.panel_cols);
+  }
+  if (b.whole_cols < job.cols) {
+    TileColumns columns{b.edge, b.edge_start, job.cols, 0};
+    cover_panel(table, job, columns, job.cols - b.edge_start);
+  }
+}
+
+ARMLET_END_DETAIL
