@@ -9,6 +9,10 @@
 
 #include "armlet.hpp"
 
+// <X11/Xlib.h> defines Status as a macro.
+#pragma push_macro("Status")
+#undef Status
+
 ARMLET_BEGIN_DETAIL
 
 template <class T>
@@ -190,3 +194,5 @@ Status instance_norm(Context& context, const X& x, const Y& y, const NormOptions
 
 }  // namespace dlpack
 ARMLET_END_CODE
+
+#pragma pop_macro("Status")

@@ -15,7 +15,7 @@ bool use(armlet::Context& context, const armlet::Matrix<T>& x, const armlet::Mat
 }
 
 decltype(&use<float>) use_float = use<float>;
-#if !FLOAT_ONLY
+#ifndef FLOAT_ONLY
 decltype(&use<armlet::Half>) use_half = use<armlet::Half>;
 decltype(&use<armlet::BFloat16>) use_bfloat16 = use<armlet::BFloat16>;
 #endif
