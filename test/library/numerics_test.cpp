@@ -7,8 +7,6 @@
 namespace test {
 namespace {
 
-constexpr double kNan = __builtin_nan(""), kInfinity = __builtin_inf();
-
 double alternate(size_t index) { return index % 2 == 0 ? 1 : -1; }
 
 testing::AssertionResult gives(const Product& product, const std::vector<double>& expected) {

@@ -12,8 +12,6 @@
 namespace test {
 namespace {
 
-constexpr Types kFloats{Type::f32, Type::f32, Type::f32};
-
 template <class Problem>
 void expect_the_bits_of_one_thread(const Problem& problem) {
   const std::vector<unsigned char> before = problem.result().bytes();
@@ -86,8 +84,8 @@ TEST_F(Threaded, SmallProblemsStayOnTheCallingThread) {
 }
 
 TEST_F(Threaded, ANullPoolIsTheCallingThread) {
-  EXPECT_EQ(executor_of(nullptr).threads, 1U);
-  Context alone{executor_of(nullptr)};
+  EXPECT_EQ(armlet::executor(nullptr).threads, 1U);
+  Context alone{armlet::executor(nullptr)};
   EXPECT_TRUE(Product({kFloats, 83, 81, 80}, Variant::automatic).is_right(alone));
 }
 

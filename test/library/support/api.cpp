@@ -1,32 +1,24 @@
 #include "api.hpp"
 
-#include <armlet/armlet.hpp>
-#include <armlet/pthreadpool.hpp>
+#include "with_type.hpp"
 
 namespace test {
 namespace {
-
-using armlet::BFloat16, armlet::Half;
-
-template <class Use>
-Status with_16_bits(Type type, const Use& use) {
-  return type == Type::f16 ? use(Half{}) : use(BFloat16{});
-}
-template <class Use>
-Status with_type(Type type, const Use& use) {
-  return type == Type::f32 ? use(float{}) : with_16_bits(type, use);
-}
 
 template <class T>
 armlet::Matrix<T> matrix_of(const View& view) {
   return {static_cast<T*>(view.data), view.rows, view.cols, view.row_stride, view.col_stride};
 }
 
+armlet::Batch batch_of(size_t count, const View& a, const View& b, const View& c) {
+  return {count, a.batch_stride, b.batch_stride, c.batch_stride};
+}
+
 template <class T, class AnyWeights>
 auto& packed_of(AnyWeights& weights) {
   if constexpr (std::is_same_v<T, float>) return weights.f32;
-  if constexpr (std::is_same_v<T, Half>) return weights.f16;
-  if constexpr (std::is_same_v<T, BFloat16>) return weights.bf16;
+  if constexpr (std::is_same_v<T, armlet::Half>) return weights.f16;
+  if constexpr (std::is_same_v<T, armlet::BFloat16>) return weights.bf16;
 }
 
 template <class T, class Use>
@@ -50,16 +42,45 @@ Status with_operands(const View& a, const View& b, const View& c, const Multiply
   });
 }
 
+// Returns use(an element of the stored type, the matrix), which has that type or is float.
+template <class Use>
+auto with_weights(Type stored, const View& matrix, const Use& use) {
+  return with_type(stored, [&](auto element) {
+    if (matrix.type == Type::f32) return use(element, matrix_of<const float>(matrix));
+    return use(element, matrix_of<const decltype(element)>(matrix));
+  });
+}
+
 }  // namespace
 
-Status gemm(Context& context, const View& a, const View& b, const View& c, const GemmOptions& options) {
-  return with_operands(a, b, c, [&](const auto&... operands) { return armlet::gemm(context, operands..., options); });
+Status gemm(Context& context, const View& a, const View& b, const View& c, const GemmOptions& options, Share share) {
+  return gemm_batched(context, 1, a, b, c, options, share);
 }
 
 Status gemm_batched(Context& context, size_t batch, const View& a, const View& b, const View& c,
-                    const GemmOptions& options) {
+                    const GemmOptions& options, Share share) {
   return with_operands(a, b, c, [&](const auto&... operands) {
-    return armlet::gemm_batched(context, {batch, a.batch_stride, b.batch_stride, c.batch_stride}, operands..., options);
+    return armlet::gemm_batched(context, batch_of(batch, a, b, c), operands..., options, share);
+  });
+}
+
+Status prepare(GemmPlan& plan, size_t batch, const View& a, const View& b, const View& c, const GemmOptions& options) {
+  return with_operands(a, b, c, [&](const auto&... operands) {
+    return armlet::prepare(plan, batch_of(batch, a, b, c), operands..., options);
+  });
+}
+
+Status run_plan(Context& context, const GemmPlan& plan, const GemmData& data, Share share) {
+  return armlet::run(context, plan, data, share);
+}
+
+Status run_plan(Context& context, const GemmPlan& plan, const void* input, void* output) {
+  return armlet::run(context, plan, input, output);
+}
+
+armlet::ResidualMatrix residual_of(const View& view) {
+  return with_type(view.type, [&](auto element) {
+    return armlet::ResidualMatrix(matrix_of<const decltype(element)>(view), view.batch_stride);
   });
 }
 
@@ -72,19 +93,33 @@ Status pack(Side side, View& matrix, Weights& weights, const GemmOptions& option
   });
 }
 
-Status instance_norm(Context& context, const NormShape& shape, Type type, const void* x, void* y,
-                     const NormOptions& options) {
-  return with_type(type, [&](auto element) {
-    using T = decltype(element);
-    return armlet::instance_norm(context, shape, static_cast<const T*>(x), static_cast<T*>(y), options);
+Status pack_as(Type stored, const View& matrix, Weights& weights, const PackOptions& options) {
+  return with_weights(stored, matrix, [&](auto element, const auto& given) {
+    return armlet::pack(given, packed_of<decltype(element)>(weights), options);
   });
 }
 
-Status group_norm(Context& context, const NormShape& shape, size_t groups, Type type, const void* x, void* y,
-                  const NormOptions& options) {
-  return with_type(type, [&](auto element) {
-    using T = decltype(element);
-    return armlet::group_norm(context, shape, groups, static_cast<const T*>(x), static_cast<T*>(y), options);
+size_t packed_size(Type stored, const View& matrix, const PackOptions& options) {
+  return with_weights(stored, matrix, [&](auto element, const auto& given) {
+    return armlet::packed_size<decltype(element)>(given, options);
+  });
+}
+
+Status pack_into(Type stored, void* memory, size_t bytes, const View& matrix, const PackOptions& options) {
+  return with_weights(stored, matrix, [&](auto element, const auto& given) {
+    return armlet::pack_into<decltype(element)>(memory, bytes, given, options);
+  });
+}
+
+Status open_packed(Type stored, const void* memory, size_t bytes, Weights& weights, const PackOptions& options) {
+  return with_type(stored, [&](auto element) {
+    return armlet::open_packed(memory, bytes, packed_of<decltype(element)>(weights), options);
+  });
+}
+
+Status repack(Type stored, const void* memory, size_t bytes, Weights& weights, const PackOptions& options) {
+  return with_type(stored, [&](auto element) {
+    return armlet::repack(memory, bytes, packed_of<decltype(element)>(weights), options);
   });
 }
 
@@ -100,11 +135,10 @@ Status narrow(Type type, const float* from, void* to, size_t count, Variant vari
 }
 
 uint16_t narrow_one(Type type, const float& value) {
-  return type == Type::f16 ? Half(value).bits : BFloat16(value).bits;
+  return with_16_bits(type, [&](auto element) { return decltype(element)(value).bits; });
 }
 
 GemmOptions gemm_defaults() { return {}; }
-NormOptions norm_defaults() { return {}; }
 
 Variant variant_at(size_t index) {
   return index < sizeof armlet::kVariants / sizeof(Variant) ? armlet::kVariants[index] : Variant::automatic;
@@ -114,7 +148,6 @@ bool built(Variant variant, Type type) { return armlet::is_built(variant, type);
 bool available(Variant variant, Type type) { return armlet::is_available(variant, type); }
 Variant selected(Type type) { return armlet::selected_variant(type); }
 armlet::Features features() { return armlet::features(); }
-armlet::Executor executor_of(pthreadpool* pool) { return armlet::executor(pool); }
 size_t scratch_size(size_t threads) { return armlet::scratch_size(threads); }
 size_t dispatch_report(char* text, size_t capacity) { return armlet::dispatch_report(text, capacity); }
 

@@ -3,6 +3,7 @@
 
 #include <pthreadpool.h>
 
+#include <armlet/pthreadpool.hpp>
 #include <atomic>
 #include <functional>
 #include <thread>
@@ -57,13 +58,13 @@ class Pool : public Threads {
       (*started.load(std::memory_order_acquire))(i);
       finished.fetch_add(1, std::memory_order_release);
     };
-    const armlet::Executor adapter = executor_of(pool_);
+    const armlet::Executor adapter = armlet::executor(pool_);
     adapter.run(adapter.state, run, nullptr, count);
     static_cast<void>(finished.load(std::memory_order_acquire));
   }
 
  private:
-  explicit Pool(pthreadpool_t pool) : Threads(executor_of(pool).threads), pool_(pool) {}
+  explicit Pool(pthreadpool_t pool) : Threads(armlet::executor(pool).threads), pool_(pool) {}
 
   pthreadpool_t pool_;
 };

@@ -49,12 +49,14 @@ Product OnVariant::random_product(size_t m, size_t n, size_t k, size_t batch, Or
   Product product(spec, variant);
   product.randomise_epilogue();
   if (one_in(3)) product.options.accumulate = Accumulate::f16;
+  if (one_in(4)) product.options.activations = Activations::rounded;
   product.packs_for_other_sums = one_in(4);
   return product;
 }
 
 std::vector<Product> OnVariant::on_every_path(const Types& types, size_t m, size_t n, size_t k) const {
-  constexpr Order kRows = Order::row_major, kCols = Order::col_major;
+  constexpr Order kRows = Order::row_major;
+  constexpr Order kCols = Order::col_major;
   return {{{types, m, n, k}, variant},
           {{types, m, n, k, 1, kRows, kCols}, variant},
           {{types, m, n, k, 1, kCols, kRows, kCols}, variant},

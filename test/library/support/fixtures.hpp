@@ -1,7 +1,8 @@
 // The fixtures. A suite that derives from OnVariant runs once for each cell of the table of variants.
 #pragma once
 
-#include "problems.hpp"
+#include "normalisation.hpp"
+#include "product.hpp"
 
 namespace test {
 

@@ -16,7 +16,9 @@ namespace {
 std::mt19937 engine;
 
 void require(bool succeeded, const char* call) {
-  if (!succeeded) std::perror(call), std::abort();
+  if (succeeded) return;
+  std::perror(call);
+  std::abort();
 }
 
 // In elements, how far the strides of one sign lead away from the first element.

@@ -18,6 +18,12 @@ T one_of(std::initializer_list<T> choices) {
   return choices.begin()[between(0, choices.size() - 1)];
 }
 
+template <class Options>
+void randomise_clamp(Options& options) {
+  if (one_in(4)) options.clamp_min = one_of({0.0F, -0.7F});
+  if (one_in(4)) options.clamp_max = one_of({0.0F, 0.9F, 6.0F});
+}
+
 size_t page_bytes();
 const char* name_of(Type type);
 size_t bytes_of(Type type);
@@ -47,7 +53,8 @@ class GuardedMemory {
   void make_read_only() const;
 
  private:
-  size_t size_, usable_;
+  size_t size_;
+  size_t usable_;
   Reservation pages_;
   unsigned char* data_;
 };
