@@ -6,8 +6,8 @@
 
 #include "../../include/armlet/options.hpp"
 #include "../../kernels/contract/build.hpp"
-#include "../../kernels/contract/features.hpp"
 #include "../../kernels/contract/types.hpp"
+#include "features.hpp"
 
 ARMLET_BEGIN_DETAIL
 
@@ -22,8 +22,6 @@ struct VariantFacts {
   bool built;
   FeatureSet needs;
 };
-
-inline constexpr FeatureSet kNeonFma = feature::kNeon | feature::kFma;
 
 inline constexpr VariantFacts kRankedVariants[] = {
     {Variant::bf16_bfmmla, "bf16-bfmmla", only(Type::bf16), ARMLET_HAS_BF16,
@@ -57,7 +55,7 @@ constexpr bool is_built(Variant variant, Type type) {
   return facts.built && serves(facts, type);
 }
 
-__attribute__((noinline)) constexpr bool can_run(Variant variant, Type type, FeatureSet features) {
+[[gnu::noinline]] constexpr bool can_run(Variant variant, Type type, FeatureSet features) {
   return is_built(variant, type) && (needs_of(variant) & ~features) == 0;
 }
 
