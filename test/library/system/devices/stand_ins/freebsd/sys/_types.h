@@ -1,0 +1,2 @@
+// GCC's <stddef.h> includes this on FreeBSD, and needs nothing from it here.
+#pragma once
