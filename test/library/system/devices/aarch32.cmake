@@ -19,5 +19,17 @@ add_device(neither-proc-nor-sys max CORES ${a55} WITHOUT proc sys EXPECT ${no_fp
 
 add_device(krait cortex-a15 CORES 0x510f06f2 0x510f06f2 ONE_MIDR WITHOUT midr_el1
   EXPECT "streams: few" "schedule: out-of-order")
-add_device(raspberry-pi-2 cortex-a7 CORES 0x410fc075 0x410fc075 WITHOUT midr_el1
-  EXPECT "f32 gemm, norm and convert: neon-fma" "schedule: in-order")
+
+# The compiler of 32-bit Raspberry Pi OS builds for ARMv6. This C library needs ARMv7, so a Cortex-R5F, which has no
+# NEON either, stands in for the Pi Zero's core.
+set(armv6 -march=armv6+fp -marm)
+add_probe(armv6_with_cpuinfo ${armv6})
+add_probe(armv6_without_cpuinfo ${armv6} ${no_cpuinfo})
+foreach(build with_cpuinfo without_cpuinfo)
+  fake_machine(raspberry-pi-zero cortex-r5f CORES 0x410fb767 HARDWARE BCM2835 WITHOUT midr_el1)
+  add_probe_run(raspberry-pi-zero.${build} armv6_${build} ON ${faked} EXPECT "features: none"
+    "cores: 1 x ARM1176 (MIDR 0x410fb767)" "f32 gemm, norm and convert: portable" "passed over neon: needs neon")
+  fake_machine(raspberry-pi-2 cortex-a7 CORES 0x410fc075 0x410fc075 HARDWARE BCM2835 WITHOUT midr_el1)
+  add_probe_run(raspberry-pi-2.${build} armv6_${build} ON ${faked}
+    EXPECT "features: neon fma" "f32 gemm, norm and convert: neon-fma" "schedule: in-order")
+endforeach()
