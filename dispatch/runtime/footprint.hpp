@@ -17,6 +17,10 @@ struct Footprint {
   Axis axes[kMaxRank] = {{1, 0}, {1, 0}, {1, 0}, {1, 0}};
 };
 
+inline Footprint footprint_of_bytes(const void* start, size_t bytes) {
+  return {start, 1, {{bytes, 1}, {1, 0}, {1, 0}, {1, 0}}};
+}
+
 // A set of byte offsets: every sum of step * stride over its directions, with each step from 0 to that direction's
 // last.
 class Lattice {

@@ -59,6 +59,7 @@ struct BlockJob {
 };
 
 inline constexpr Index kAnyRows = PTRDIFF_MAX;
+inline constexpr Index kMaxPanelCols = 32;
 
 struct GemmKernel {
   const char* name;
@@ -68,7 +69,7 @@ struct GemmKernel {
   Type a;
   Type b;
   Type sums;
-  Type results;  // in which it adds the biases and clamps, and which it can store
+  Type results;   // in which it adds the biases and clamps, and which it can store
   Type narrow_c;  // the other type that it can store, if there is one
 
   Index tile_rows;

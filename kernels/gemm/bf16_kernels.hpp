@@ -103,7 +103,8 @@ constexpr GemmKernel describe_with_units() {
 
 template <class Ops, class Tiling = FloatTiling<Isa>>
 struct Kernels {
-  static constexpr GemmKernel kDots = repaying_rounding(describe<Isa, BfdotDotOps, typename Tiling::Dots>("bfdot dots"));
+  static constexpr GemmKernel kDots =
+      repaying_rounding(describe<Isa, BfdotDotOps, typename Tiling::Dots>("bfdot dots"));
   // For so few rows, a row-major b is not worth interleaving.
   static constexpr GemmKernel kOnRows = for_few_rows(kWideningKernel<Isa, neon::BFloatFormat, Tiling>, 3);
   static constexpr GemmKernel kOnUnits = describe_with_units<Ops>();

@@ -43,7 +43,8 @@ struct FmlaDotOps : DotSums<Isa, Format>, Operands<Half, u16x8, u16x8> {
     HalfMath::multiply_add(sum, b, a);
   }
   static ARMLET_INLINE f32x4 result_of(const u16x8* sums) {
-    const u16x8 pairs = HalfMath::add_pairs(HalfMath::add_pairs(sums[0], sums[1]), HalfMath::add_pairs(sums[2], sums[3]));
+    const u16x8 pairs =
+        HalfMath::add_pairs(HalfMath::add_pairs(sums[0], sums[1]), HalfMath::add_pairs(sums[2], sums[3]));
     return Format::widen<kLower>(HalfMath::add_pairs(pairs, pairs));
   }
 };

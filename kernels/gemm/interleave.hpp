@@ -95,7 +95,8 @@ class Interleave {
   // One column, from a given row on.
   static ARMLET_INLINE void copy_elements(const CopyJob& job, Index first_row, Index col) {
     const T* from = static_cast<const T*>(job.from) + col * job.from_col_stride;
-    T* to = static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit + first_row / Unit * job.to_row_stride;
+    T* to = static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit +
+            first_row / Unit * job.to_row_stride;
     ARMLET_ROLLED for (Index row = first_row; row < job.rows; row += Unit) {
       ARMLET_UNROLLED_FOR (i, Unit) to[i] = i == 0 || row + i < job.rows ? from[(row + i) * job.from_row_stride] : 0;
       to += job.to_row_stride;

@@ -19,8 +19,8 @@ ARMLET_BEGIN_DETAIL
 template <class Isa, class NarrowFormat>
 struct FloatSums {
   using Sum = f32x4;
-  using Result = f32x4;        // some neighbouring elements of c
-  using Math = Isa;            // has add, minimum and maximum for a Result
+  using Result = f32x4;         // some neighbouring elements of c
+  using Math = Isa;             // has add, minimum and maximum for a Result
   using Narrow = NarrowFormat;  // in which the tile can store, besides float
 
   static constexpr Form kForm = Form::outer_products;

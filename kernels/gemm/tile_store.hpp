@@ -124,10 +124,12 @@ struct TileStore {
       u32x4 both[size_t{Vectors}];
       ARMLET_UNROLLED_FOR (v, Vectors) both[v] = as<u32x4>(Format::narrow(results[r][2 * v], results[r][2 * v + 1]));
       if (r > 0) c = opaque(add_bytes(c, stride));
-      ARMLET_UNROLLED_FOR (v, Vectors / 2) store(c + 8 * v, as<u16x8>(shuffle<0, 2, 4, 6>(both[2 * v], both[2 * v + 1])));
+      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+        store(c + 8 * v, as<u16x8>(shuffle<0, 2, 4, 6>(both[2 * v], both[2 * v + 1])));
       if (2 * r + 1 == Rows) continue;
       c = opaque(add_bytes(c, stride));
-      ARMLET_UNROLLED_FOR (v, Vectors / 2) store(c + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(both[2 * v], both[2 * v + 1])));
+      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+        store(c + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(both[2 * v], both[2 * v + 1])));
     }
   }
 
@@ -146,7 +148,8 @@ struct TileStore {
     ARMLET_ROLLED for (const T* end = from + cols; from != end; ++from) {
       Bits column[size_t{Rows}];
       ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kStride, sizeof(T));
-      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(reinterpret_cast<char*>(c) + r * row_stride, column + r, sizeof(T));
+      ARMLET_UNROLLED_FOR (r, Rows)
+        __builtin_memcpy(reinterpret_cast<char*>(c) + r * row_stride, column + r, sizeof(T));
       c = add_bytes(c, col_stride);
     }
   }
