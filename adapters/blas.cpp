@@ -50,14 +50,13 @@ armlet::Matrix<T> view(T* data, int rows, int cols, int leading, Transpose trans
 }
 
 void multiply(const Call& call) {
-  // With alpha == 0, BLAS reads neither a nor b, so their NaNs do not reach c.
-  const int k = call.alpha == 0 ? 0 : call.k;
-  if (k == 0 && call.beta == 1) return;
-  const auto a = view(call.a, call.m, k, call.lda, call.transpose_a);
-  const auto b = view(call.b, k, call.n, call.ldb, call.transpose_b);
+  if ((call.k == 0 || call.alpha == 0) && call.beta == 1) return;
+  const auto a = view(call.a, call.m, call.k, call.lda, call.transpose_a);
+  const auto b = view(call.b, call.k, call.n, call.ldb, call.transpose_b);
   const auto c = view(call.c, call.m, call.n, call.ldc, Transpose::no);
   armlet::GemmOptions options;
-  options.alpha = k == 0 ? 1 : call.alpha, options.beta = call.beta;
+  options.alpha = call.alpha;
+  options.beta = call.beta;
 
   armlet::Context context;
   armlet::Status status = armlet::gemm(context, a, b, c, options);

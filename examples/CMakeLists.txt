@@ -4,7 +4,15 @@ add_executable(fashion-mnist fashion_mnist.cpp)
 target_link_libraries(fashion-mnist PRIVATE armlet::compiled ZLIB::ZLIB)
 armlet_warnings(fashion-mnist)
 
+find_package(Threads REQUIRED)
+add_executable(mapped-weights mapped_weights.cpp)
+target_link_libraries(mapped-weights PRIVATE armlet::compiled Threads::Threads)
+armlet_warnings(mapped-weights)
+
 if(ARMLET_BUILD_TESTS)
+  add_test(NAME Example.FourSharesOnMappedWeightsGiveTheBitsOfOneCall COMMAND mapped-weights weights.armlet)
+  set_tests_properties(Example.FourSharesOnMappedWeightsGiveTheBitsOfOneCall PROPERTIES
+    PASS_REGULAR_EXPRESSION "y\\[0\\] = 19.2, y\\[1\\] = 38.4\n4 shares give the bits of one call")
   # float64 gets 160 right. Rounding the images to 16 bits may tip a near tie.
   add_test(NAME Example.ClassifiesAsFloat64Does COMMAND fashion-mnist)
   set_tests_properties(Example.ClassifiesAsFloat64Does PROPERTIES LABELS dataset

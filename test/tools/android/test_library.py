@@ -12,7 +12,10 @@ from stand_in import ROOT, TOOLCHAIN_FILE, TOOLS, TRIPLES, make_ndk, run
 AUDIT = ROOT / "tools/armlet-audit"
 CORES = {"arm64-v8a": ["cortex-a53", "max"], "armeabi-v7a": ["cortex-a8", "max"]}
 # What armlet may take from Bionic. Its libc.map.txt has each of these by API 21.
-API_21 = {"free", "getauxval", "getenv", "malloc", "memcmp", "memcpy", "memmove", "memset", "strlen", "vsnprintf"}
+API_21 = {
+    *("fclose", "fgetc", "fopen", "free", "getauxval", "getenv", "malloc", "sched_getcpu", "snprintf", "vsnprintf"),
+    *("memcmp", "memcpy", "memmove", "memset", "strchr", "strlen", "strncmp", "strstr", "strtoul"),
+}
 
 
 class StandInCase(unittest.TestCase):
