@@ -56,7 +56,7 @@ constexpr bool is_built(Variant variant, Type type) {
 }
 
 [[gnu::noinline]] constexpr bool can_run(Variant variant, Type type, FeatureSet features) {
-  return is_built(variant, type) && (needs_of(variant) & ~features) == 0;
+  return detail::is_built(variant, type) && (needs_of(variant) & ~features) == 0;
 }
 
 ARMLET_END_DETAIL

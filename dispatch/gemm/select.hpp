@@ -4,6 +4,7 @@
 // order of each sum. They depend on the product and the device, and never on threads or shares.
 #pragma once
 
+#include "../../kernels/contract/float_bits.hpp"
 #include "../device/device.hpp"
 #include "../runtime/spans.hpp"
 #include "product.hpp"

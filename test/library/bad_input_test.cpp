@@ -122,6 +122,49 @@ TEST_F(BadInput, APackedThatIsEmptyOrForTheOtherSide) {
   EXPECT_EQ(gemm_with(a.packed, &weights), Status::packed_empty);
 }
 
+TEST_F(BadInput, AResidualOfAnotherShapeOrType) {
+  const auto with_residual = [&](const View& residual) { return gemm_with(options.residual, residual_of(residual)); };
+  EXPECT_EQ(with_residual({Type::f32, at(500), 3, 6, 6, 1}), Status::residual_shape_differs);
+  EXPECT_EQ(with_residual({Type::f32, at(500), 4, 1, 1, 1}), Status::residual_shape_differs);
+  EXPECT_EQ(with_residual({Type::f16, at(500), 4, 6, 6, 1}), Status::unsupported_type);
+  EXPECT_EQ(with_residual({Type::f32, nullptr, 4, 6, 6, 1}), Status::null_data);
+  EXPECT_EQ(with_residual({Type::f32, at(500), 4, 6, PTRDIFF_MAX, 1}), Status::size_overflow);
+}
+
+TEST_F(BadInput, AResidualThatOverlapsTheOutputWithoutBeingIt) {
+  for (const View& residual : {View{Type::f32, at(201), 4, 6, 6, 1}, View{Type::f32, at(200), 4, 6, 1, 4},
+                               View{Type::f32, at(200), 4, 6, 0, 1}}) {
+    EXPECT_EQ(gemm_with(options.residual, residual_of(residual)), Status::output_overlaps_input);
+  }
+  const View first_of_the_batch{Type::f32, at(200), 4, 6, 6, 1, 0};
+  EXPECT_EQ(gemm_with(options.residual, residual_of(first_of_the_batch), 2), Status::output_overlaps_input);
+}
+
+TEST_F(BadInput, BiasesOfTheWrongTypeOrGivenTwice) {
+  const auto* halves = reinterpret_cast<const armlet::Half*>(at(500));
+  const auto* bfloats = reinterpret_cast<const armlet::BFloat16*>(at(500));
+  EXPECT_EQ(gemm_with(options.col_bias16, halves), Status::unsupported_type);
+  b.type = Type::f16;
+  EXPECT_EQ(gemm_with(options.row_bias16, bfloats), Status::unsupported_type);
+  EXPECT_EQ(gemm_with(options.col_bias16, reinterpret_cast<const armlet::Half*>(at(223))),
+            Status::output_overlaps_input);
+  options.col_bias = at(600);
+  EXPECT_EQ(gemm_with(options.col_bias16, halves), Status::invalid_option);
+}
+
+TEST_F(BadInput, ALaterBiasOfABatchThatMeetsTheOutputOrOverflows) {
+  options.col_bias = at(500);
+  EXPECT_EQ(gemm_with(options.col_bias_stride, -260, 2), Status::output_overlaps_input);
+  EXPECT_EQ(gemm_with(options.col_bias_stride, PTRDIFF_MAX, 2), Status::size_overflow);
+}
+
+TEST_F(BadInput, AnUnknownActivationOrRounding) {
+  for (const int value : {-1, 7}) {
+    EXPECT_EQ(gemm_with(options.activation, Activation{value}), Status::invalid_option);
+    EXPECT_EQ(gemm_with(options.activations, Activations{value}), Status::invalid_option);
+  }
+}
+
 TEST_F(BadInput, GroupsThatDoNotDivideTheChannels) {
   for (const size_t count : {0U, 4U, 12U}) EXPECT_EQ(norm_with(groups, count), Status::invalid_groups);
 }
@@ -159,20 +202,33 @@ TEST_F(BadInput, AVariantThatCannotRun) {
 }
 
 TEST(Messages, NameTheCause) {
-  const std::pair<Status, const char*> causes[] = {{Status::inner_dimensions_differ, "inner dimensions"},
-                                                   {Status::output_shape_differs, "output's dimensions"},
-                                                   {Status::null_data, "null"},
-                                                   {Status::output_overlaps_itself, "overlaps itself"},
-                                                   {Status::output_overlaps_input, "overlaps an input"},
-                                                   {Status::size_overflow, "overflow"},
-                                                   {Status::packed_empty, "empty"},
-                                                   {Status::packed_wrong_side, "other side"},
-                                                   {Status::invalid_groups, "groups"},
-                                                   {Status::invalid_epsilon, "epsilon"},
-                                                   {Status::invalid_clamp, "clamp_min"},
-                                                   {Status::scratch_too_small, "scratch"},
-                                                   {Status::out_of_memory, "allocation"},
-                                                   {Status::variant_unavailable, "variant"}};
+  const std::pair<Status, const char*> causes[] = {
+      {Status::inner_dimensions_differ, "inner dimensions"},
+      {Status::output_shape_differs, "output's dimensions"},
+      {Status::null_data, "null"},
+      {Status::output_overlaps_itself, "overlaps itself"},
+      {Status::output_overlaps_input, "overlaps an input"},
+      {Status::size_overflow, "overflow"},
+      {Status::packed_empty, "empty"},
+      {Status::packed_wrong_side, "other side"},
+      {Status::invalid_groups, "groups"},
+      {Status::invalid_epsilon, "epsilon"},
+      {Status::invalid_clamp, "clamp_min"},
+      {Status::scratch_too_small, "scratch"},
+      {Status::out_of_memory, "allocation"},
+      {Status::variant_unavailable, "variant"},
+      {Status::invalid_options_size, "size"},
+      {Status::invalid_share, "share"},
+      {Status::plan_empty, "prepare"},
+      {Status::residual_shape_differs, "residual"},
+      {Status::packed_count_differs, "batch"},
+      {Status::packed_truncated, "truncated"},
+      {Status::packed_damaged, "damaged"},
+      {Status::packed_too_new, "later release"},
+      {Status::packed_needs_repack, "repack"},
+      {Status::memory_too_small, "packed_size"},
+      {Status::memory_misaligned, "multiple"},
+  };
   for (const auto& [status, cause] : causes) EXPECT_PRED_FORMAT2(testing::IsSubstring, cause, message(status));
 }
 
@@ -191,7 +247,6 @@ TEST_F(OrdinaryInput, ALayerWritesIntoTheConcatenationThatItReads) {
     ASSERT_EQ(data[i], i % 12 < 5 ? a[i / 12 * 5 + i % 12] : c[i / 12 * 7 + i % 12 - 5]) << i;
 }
 
-// The check must be exact for like strides. For unlike ones it may also refuse views that only interleave.
 TEST_F(OrdinaryInput, OverlapIsJudgedAsListingEveryElementWould) {
   const auto stride = [](size_t most) { return ptrdiff_t(between(0, 2 * most)) - ptrdiff_t(most); };
   const auto elements = [](const View& view, ptrdiff_t batch) {
@@ -210,16 +265,13 @@ TEST_F(OrdinaryInput, OverlapIsJudgedAsListingEveryElementWould) {
     const size_t batch = between(1, 3), m = between(1, 4), n = between(1, 4), k = between(1, 4);
     const View c{Type::f32, &buffer[200], m, n, stride(14), stride(4), stride(40)};
     View a{Type::f32, &buffer[between(180, 220)], m, k, c.row_stride, c.col_stride, c.batch_stride};
-    const bool alike = !one_in(4);
-    if (!alike) a.row_stride = stride(14), a.col_stride = stride(4);
+    if (one_in(2)) a = {Type::f32, a.data, m, k, stride(14), stride(4), stride(40)};
     const auto written = elements(c, ptrdiff_t(batch)), read = elements(a, ptrdiff_t(batch));
     const bool meet = std::any_of(read.begin(), read.end(), [&](const float* at) { return written.count(at) != 0; });
-    const bool apart = *read.rbegin() < *written.begin() || *written.rbegin() < *read.begin();
     const Status expected = written.size() < batch * m * n ? Status::output_overlaps_itself
                             : meet                         ? Status::output_overlaps_input
                                                            : Status::ok;
     const Status status = gemm_batched(context, batch, a, {Type::f32, &zero, k, n, 0, 0}, c);
-    if (!alike && !apart && expected == Status::ok && status == Status::output_overlaps_input) continue;
     ASSERT_EQ(status, expected) << "in round " << round;
     seen.insert(status);
   }

@@ -93,6 +93,62 @@ TEST_P(Memory, AWarmContextAllocatesNothing) {
   expect_no_allocation(context, norm);
 }
 
+TEST_P(Memory, PreparingAndRunningAWarmPlanAllocateNothing) {
+  Product product = hungry_product(GetParam());
+  product.spec.packing = Packing::right;
+  const Call call = product.call();
+  ASSERT_EQ(call.multiply(context), Status::ok);
+  product.c.fill(0);
+  const size_t calls = allocations.calls;
+  GemmPlan plan;
+  EXPECT_EQ(call.prepare(plan), Status::ok);
+  EXPECT_EQ(run_plan(context, plan, call.data()), Status::ok);
+  EXPECT_EQ(allocations.calls, calls);
+  EXPECT_TRUE(product.holds_result());
+}
+
+TEST_P(Memory, PackingIntoTheCallersMemoryAndOpeningItAllocateNothing) {
+  const Tensor floats = Tensor(Type::f32, 600, 37).randomise();
+  const PackOptions options{Side::right, Accumulate::f32, variant};
+  const GuardedMemory memory(packed_size(type, floats, options));
+  Weights weights;
+  const size_t calls = allocations.calls;
+  EXPECT_EQ(pack_into(type, memory.data(), memory.size(), floats, options), Status::ok);
+  EXPECT_EQ(open_packed(type, memory.data(), memory.size(), weights, options), Status::ok);
+  EXPECT_EQ(allocations.calls, calls);
+  EXPECT_EQ(without_memory([&] { return repack(type, memory.data(), memory.size(), weights, options); }),
+            Status::out_of_memory);
+  EXPECT_EQ(static_cast<const void*>(weights.of(type).stored), memory.data());
+}
+
+// A plan names its scratch without touching any data, so this can try sizes that would take hours to run.
+TEST_P(Memory, ScratchSizeBoundsEveryPlan) {
+  const auto size = [] { return one_of({between(1, 20), between(1, 1100), between(1, 8300)}); };
+  const auto matrix = [](Type element, size_t rows, size_t cols) {
+    const ptrdiff_t step = one_of({1, 1, 1, 2});
+    return one_in(3) ? View{element, nullptr, rows, cols, step, step * ptrdiff_t(rows)}
+                     : View{element, nullptr, rows, cols, step * ptrdiff_t(cols), step};
+  };
+  const Tensor bias(type, 1, 8300);
+  for (size_t round = 0; round < rounds(300); ++round) {
+    const size_t m = size();
+    const size_t n = size();
+    const size_t k = size();
+    const auto [types, sums] = arithmetics()[round % arithmetics().size()];
+    GemmOptions options = gemm_defaults();
+    options.variant = variant;
+    options.accumulate = sums;
+    options.activations = one_of({Activations::exact, Activations::rounded});
+    if (one_in(2)) options.residual = residual_of(matrix(types.c, m, n));
+    options.col_bias16.data = type != Type::f32 && one_in(2) ? bias.view.data : nullptr;
+    options.col_bias16.type = type;
+    GemmPlan plan;
+    ASSERT_EQ(prepare(plan, 1, matrix(types.a, m, k), matrix(types.b, k, n), matrix(types.c, m, n), options),
+              Status::ok);
+    ASSERT_LE(plan.scratch_size(1), scratch_size(1)) << "M=" << m << " N=" << n << " K=" << k;
+  }
+}
+
 TEST_P(Memory, SuppliedScratchOfAnyAlignmentReplacesAllocation) {
   const GuardedMemory scratch(scratch_size(1) + 1, Guard::front);
   context.use_scratch(scratch.data() + 1, scratch_size(1));

@@ -255,8 +255,12 @@ TEST_P(HalfNumerics, ErrorOfHalfSumsDoesNotGrowWithK) {
     for (Product& product : on_every_path({type, type, Type::f32}, k == 192 ? 13 : 2, 8, k)) {
       product.a.randomise(0, 1), product.b.randomise(0, 1);
       product.options.accumulate = Accumulate::f16;
-      product.half_sum_error = k == 192 ? 8e-3 : 2e-3;
-      EXPECT_TRUE(product.is_right(context));
+      ASSERT_EQ(product.run(context), Status::ok);
+      const std::vector<double> results = product.c.values();
+      const std::vector<reference::Expected> expected = product.expected();
+      for (size_t i = 0; i < results.size(); ++i) {
+        ASSERT_NEAR(results[i] / expected[i].value, 1, k == 192 ? 8e-3 : 2e-3) << product.describe();
+      }
     }
   }
 }

@@ -7,24 +7,10 @@
 #include <functional>
 
 #include "support/fixtures.hpp"
+#include "support/float_mode.hpp"
 
 namespace test {
 namespace {
-
-// The control bits of FPCR, FPSCR or MXCSR.
-uint64_t floating_point_mode() {
-#if defined(__aarch64__)
-  uint64_t mode = 0;
-  asm volatile("mrs %0, fpcr" : "=r"(mode));
-  return mode;
-#elif defined(__arm__)
-  uint32_t mode = 0;
-  asm volatile("vmrs %0, fpscr" : "=r"(mode));
-  return mode & 0x07FFFF00;
-#else
-  return __builtin_ia32_stmxcsr() & 0xFFC0;
-#endif
-}
 
 ARMLET_SUITE(Process);
 

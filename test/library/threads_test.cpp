@@ -30,6 +30,12 @@ void expect_the_bits_of_one_thread(const Problem& problem) {
   }
 }
 
+// With an alpha of 0 there would be too little work to share.
+void expect_the_bits_of_one_thread(Product product) {
+  if (product.options.alpha == 0) product.options.alpha = 1;
+  expect_the_bits_of_one_thread<Product>(product);
+}
+
 ARMLET_SUITE(ThreadCount);
 
 TEST_P(ThreadCount, DoesNotChangeTheBitsOfGemm) {

@@ -99,6 +99,118 @@ static void packs(armlet_context* context) {
   armlet_packed_destroy(NULL);
 }
 
+// A struct from a later release is longer, and passes as long as it asks for nothing new.
+static void checks_the_size_of_options(armlet_context* context) {
+  float out[4] = {0};
+  const armlet_matrix a = matrix(kA, 2, 3);
+  const armlet_matrix b = matrix(kB, 3, 2);
+  const armlet_matrix c = matrix(out, 2, 2);
+  const armlet_gemm_options zeroed = {0};
+  const armlet_pack_options zeroed_packing = {0};
+  armlet_gemm_plan* plan = armlet_gemm_plan_create();
+  armlet_packed* packed = armlet_packed_create();
+  size_t bytes = 0;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &zeroed) == ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_gemm_prepare(plan, 1, &a, &b, &c, &zeroed) == ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_pack(ARMLET_RIGHT, &b, packed, &zeroed) == ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_pack_as(ARMLET_F32, &b, packed, &zeroed_packing) == ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_packed_size(ARMLET_F32, &b, &bytes, &zeroed_packing) == ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_open_packed(ARMLET_F32, kA, sizeof kA, packed, &zeroed_packing) == ARMLET_INVALID_OPTIONS_SIZE);
+  armlet_gemm_plan_destroy(plan);
+  armlet_packed_destroy(packed);
+
+  struct {
+    armlet_gemm_options known;
+    size_t later;
+  } longer = {armlet_gemm_defaults(), 1};
+  longer.known.size = sizeof longer.known - 1;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &longer.known) == ARMLET_INVALID_OPTIONS_SIZE);
+  longer.known.size = sizeof longer;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &longer.known) == ARMLET_INVALID_OPTIONS_SIZE && near(out, kZeros));
+  longer.later = 0;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &longer.known) == ARMLET_OK && near(out, kProduct));
+}
+
+static void runs_plans_and_shares(armlet_context* context) {
+  float out[4] = {0};
+  const armlet_matrix a = matrix(NULL, 2, 3);
+  const armlet_matrix b = matrix(NULL, 3, 2);
+  const armlet_matrix c = matrix(NULL, 2, 2);
+  const armlet_gemm_data data = {kA, kB, out, NULL};
+  const armlet_share whole = {0, 1};
+  armlet_gemm_plan* plan = armlet_gemm_plan_create();
+  CHECK(armlet_gemm_run(context, plan, &data, whole) == ARMLET_PLAN_EMPTY && !*armlet_gemm_plan_kernel(plan));
+  CHECK(armlet_gemm_prepare(NULL, 1, &a, &b, &c, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm_prepare(plan, 1, &a, &b, &c, NULL) == ARMLET_OK && *armlet_gemm_plan_kernel(plan));
+  CHECK(armlet_gemm_prepare(plan, 1, &a, &a, &c, NULL) == ARMLET_INNER_DIMENSIONS_DIFFER);
+  CHECK(armlet_gemm_plan_scratch_size(plan, 2) <= armlet_scratch_size(2));
+  CHECK(armlet_gemm_run(NULL, plan, &data, whole) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm_run(context, NULL, &data, whole) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm_run(context, plan, NULL, whole) == ARMLET_NULL_DATA);
+  CHECK(armlet_gemm_run(context, plan, &data, (armlet_share){1, 1}) == ARMLET_INVALID_SHARE && near(out, kZeros));
+  CHECK(armlet_gemm_run(context, plan, &data, whole) == ARMLET_OK && near(out, kProduct));
+  armlet_gemm_plan_destroy(plan);
+  armlet_gemm_plan_destroy(NULL);
+
+  memset(out, 0, sizeof out);
+  const armlet_matrix operands[] = {matrix(kA, 2, 3), matrix(kB, 3, 2), matrix(out, 2, 2)};
+  for (armlet_share share = {0, 3}; share.index < share.count; ++share.index) {
+    CHECK(armlet_gemm_share(context, 1, &operands[0], &operands[1], &operands[2], NULL, share) == ARMLET_OK);
+  }
+  CHECK(near(out, kProduct));
+}
+
+static void keeps_narrowed_weights_in_the_callers_memory(armlet_context* context) {
+  float out[4] = {0};
+  const armlet_matrix a = matrix(kA, 2, 3);
+  const armlet_matrix b = matrix(kB, 3, 2);
+  const armlet_matrix c = matrix(out, 2, 2);
+  size_t bytes = 0;
+  CHECK(armlet_packed_size(ARMLET_BF16, &b, NULL, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_packed_size(99, &b, &bytes, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_packed_size(ARMLET_BF16, &b, &bytes, NULL) == ARMLET_OK);
+  void* memory = malloc(bytes);
+  CHECK(armlet_pack_into(ARMLET_BF16, memory, bytes - 1, &b, NULL) == ARMLET_MEMORY_TOO_SMALL);
+  CHECK(armlet_pack_into(ARMLET_BF16, memory, bytes, &b, NULL) == ARMLET_OK);
+
+  armlet_packed* packed = armlet_packed_create();
+  size_t held = 1;
+  CHECK(armlet_open_packed(ARMLET_F16, memory, bytes, packed, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_open_packed(ARMLET_BF16, memory, bytes - 1, packed, NULL) == ARMLET_PACKED_TRUNCATED);
+  CHECK(armlet_open_packed(ARMLET_BF16, memory, bytes, NULL, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_packed_data(packed, &held) == NULL && held == 0);
+  CHECK(armlet_open_packed(ARMLET_BF16, memory, bytes, packed, NULL) == ARMLET_OK);
+  CHECK(armlet_packed_data(packed, &held) == memory && held == bytes);
+  const armlet_matrix weights = armlet_packed_matrix(packed);
+  CHECK(weights.type == ARMLET_BF16 && weights.rows == 3 && weights.cols == 2);
+  CHECK(armlet_gemm(context, 1, &a, &weights, &c, NULL) == ARMLET_OK && near(out, kProduct));
+
+  CHECK(armlet_repack(ARMLET_BF16, memory, bytes, packed, NULL) == ARMLET_OK);
+  CHECK(armlet_packed_data(packed, NULL) != memory && memcmp(armlet_packed_data(packed, NULL), memory, bytes) == 0);
+  CHECK(armlet_pack_as(ARMLET_BF16, &b, packed, NULL) == ARMLET_OK);
+  CHECK(memcmp(armlet_packed_data(packed, NULL), memory, bytes) == 0);
+  armlet_packed_destroy(packed);
+  free(memory);
+}
+
+static void fuses_an_epilogue(armlet_context* context) {
+  float out[4] = {1, 1, 2, 2};
+  const uint16_t halves[] = {0x3C00, 0, 0, 0x3C00, 0x4000, 0x4000};  // kB
+  const uint16_t minus_twenty_and_zero[] = {0xCD00, 0};
+  const armlet_matrix a = matrix(kA, 2, 3);
+  const armlet_matrix b = {ARMLET_F16, halves, 3, 2, 2, 1, 0, NULL};
+  const armlet_matrix c = matrix(out, 2, 2);
+  armlet_gemm_options options = armlet_gemm_defaults();
+  options.col_bias16 = minus_twenty_and_zero;
+  options.activation = ARMLET_ACTIVATION_LEAKY_RELU;
+  options.slope = 0.5F;
+  options.residual = &c;
+  options.residual_last = 1;
+  CHECK(armlet_gemm(context, 1, &a, &b, &c, &options) == ARMLET_OK && near(out, (const float[]){-5.5F, 9, 0, 19}));
+  const armlet_matrix floats = matrix(kB, 3, 2);
+  CHECK(armlet_gemm(context, 1, &a, &floats, &c, &options) == ARMLET_UNSUPPORTED_TYPE);
+}
+
 static void normalises(armlet_context* context) {
   const float x[] = {1, 3, 3, 1};
   float y[4] = {0};
@@ -161,7 +273,7 @@ static void uses_the_callers_threads_and_memory(void) {
 }
 
 static void describes_itself(void) {
-  for (int status = ARMLET_OK; status <= ARMLET_UNSUPPORTED_DEVICE; ++status)
+  for (int status = ARMLET_OK; status <= ARMLET_MEMORY_MISALIGNED; ++status)
     CHECK(strcmp(armlet_message((armlet_status)status), armlet_message((armlet_status)(status + 1))) != 0);
   CHECK(strcmp(armlet_variant_name(ARMLET_VARIANT_PORTABLE), "portable") == 0);
   for (int type = ARMLET_F32; type <= ARMLET_BF16; ++type) {
@@ -189,6 +301,10 @@ int main(void) {
   multiplies(context);
   refuses_bad_products(context);
   packs(context);
+  checks_the_size_of_options(context);
+  runs_plans_and_shares(context);
+  keeps_narrowed_weights_in_the_callers_memory(context);
+  fuses_an_epilogue(context);
   normalises(context);
   armlet_context_destroy(context);
   armlet_context_destroy(NULL);

@@ -47,7 +47,9 @@ class OnVariant : public Seeded, public testing::WithParamInterface<Kernels> {
 
 }  // namespace test
 
-#define ARMLET_SUITE_FOR(Suite, ...) \
-  class Suite : public OnVariant {}; \
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define ARMLET_SUITE_OF(Suite, Base, ...) \
+  class Suite : public Base {};           \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(built_kernels({__VA_ARGS__})), testing::PrintToStringParamName())
+#define ARMLET_SUITE_FOR(Suite, ...) ARMLET_SUITE_OF(Suite, OnVariant, __VA_ARGS__)
 #define ARMLET_SUITE(Suite) ARMLET_SUITE_FOR(Suite, Type::f32, Type::f16, Type::bf16)

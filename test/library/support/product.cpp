@@ -179,6 +179,12 @@ Call Product::call() const {
   return call;
 }
 
+Call Product::call_with(const Weights& weights, Type type) const {
+  Call arguments = call();
+  (weights.of(type).shape.side == Side::left ? arguments.a : arguments.b) = view_of(weights, type);
+  return arguments;
+}
+
 testing::AssertionResult Product::is_right(Context& context) const {
   for (const Tensor* input : {&a, &b, &row_bias, &col_bias}) input->memory.make_read_only();
   const std::vector<double> before = c.values();

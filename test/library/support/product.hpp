@@ -72,6 +72,8 @@ class Product {
   [[nodiscard]] testing::AssertionResult holds_outer_product() const;
 
   [[nodiscard]] Call call() const;
+  // With these weights in place of the operand on their side.
+  [[nodiscard]] Call call_with(const Weights& weights, Type type) const;
   Status run(Context& context) const { return call().multiply(context); }
   // Whether one call, a plan and shares, each on another schedule, give the same bits, and those pass holds_result.
   [[nodiscard]] testing::AssertionResult is_right(Context& context) const;

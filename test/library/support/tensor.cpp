@@ -56,6 +56,15 @@ float widen_one(Type type, uint16_t bits) {
                            : float(__builtin_bit_cast(armlet::BFloat16, bits));
 }
 
+std::vector<unsigned char> bytes_in(const void* memory, size_t count) {
+  const auto* start = static_cast<const unsigned char*>(memory);
+  return {start, start + count};
+}
+
+std::vector<unsigned char> stored_bytes(const Weights& weights, Type type) {
+  return bytes_in(weights.of(type).stored, weights.of(type).stored_bytes);
+}
+
 Reservation::Reservation(size_t bytes) {
   void* pages = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(pages != MAP_FAILED, "mmap");

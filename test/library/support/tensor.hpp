@@ -106,4 +106,7 @@ class Tensor {
 
 float widen_one(Type type, uint16_t bits);
 
+std::vector<unsigned char> bytes_in(const void* memory, size_t count);
+std::vector<unsigned char> stored_bytes(const Weights& weights, Type type);
+
 }  // namespace test
