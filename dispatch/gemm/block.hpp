@@ -69,6 +69,10 @@ ARMLET_FORCE_INLINE bool widens_biases(const Product& product) {
   return product.row_bias.type != Type::f32 || product.col_bias.type != Type::f32;
 }
 
+ARMLET_FORCE_INLINE bool uses_buffers(const Product& product, const Selection& selection) {
+  return selection.copies_a || selection.copies_b() || selection.path_of_c != PathOfC::direct || widens_biases(product);
+}
+
 class Blocker {
  public:
   ARMLET_FORCE_INLINE Blocker(const Product& product, const Selection& selection, const Device& device)
@@ -144,6 +148,24 @@ class Blocker {
   bool a_is_small_;
 };
 
+// Whether a, b and c would fit the L1 cache together as floats, which leaves nothing to choose.
+ARMLET_FORCE_INLINE bool is_small(const Product& product) {
+  constexpr Index kMaxSide = 48;
+  static_assert(kMaxSide <= kMaxBlockRows && kMaxSide * kMaxSide * kBytes<float> <= kMaxStageBytes);
+  return larger(larger(product.m, product.n), product.k) <= kMaxSide;
+}
+
+__attribute__((noinline)) inline void block_for_caches(const Product& product, const Selection& selection,
+                                                       const Device& device, Blocking& blocking) {
+  Blocker(product, selection, device).choose(blocking);
+}
+
+ARMLET_FORCE_INLINE void choose_blocks(const Product& product, const Selection& selection, const Device& device,
+                               Blocking& blocking) {
+  if (!is_small(product)) return block_for_caches(product, selection, device, blocking);
+  blocking = {product.m, product.n, product.m, product.n, false, false, product.batch == 1};
+}
+
 // The stages up to the last one that the product uses.
 ARMLET_FORCE_INLINE Index count_stages(const Product& product, const Selection& selection) {
   const bool has_rows = product.c.col_stride == 1 && (!product.has_residual || product.residual.col_stride == 1);
@@ -152,7 +174,7 @@ ARMLET_FORCE_INLINE Index count_stages(const Product& product, const Selection& 
   return static_cast<Index>(last) + 1;
 }
 
-ARMLET_FORCE_INLINE void lay_out_buffers(const Product& product, const Selection& selection, const Blocking& blocking,
+__attribute__((noinline)) inline void lay_out_buffers(const Product& product, const Selection& selection, const Blocking& blocking,
                                          Buffers& buffers) {
   const GemmKernel& kernel = *selection.kernel;
   const Index most_cols = blocking.block_cols + spare_cols(selection);

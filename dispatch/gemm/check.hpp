@@ -45,7 +45,7 @@ ARMLET_FORCE_INLINE void take_strides(const armlet_matrix& matrix, size_t batch,
 }
 
 // Returns false if the matrices could not fit the address space.
-__attribute__((noinline)) inline bool take_matrix(const armlet_matrix& matrix, size_t batch, Operand& operand) {
+ARMLET_FORCE_INLINE bool take_matrix(const armlet_matrix& matrix, size_t batch, Operand& operand) {
   operand.constant = nullptr;
   take_strides(matrix, batch, operand);
   return measure({{batch, matrix.batch_stride}, {matrix.rows, matrix.row_stride}, {matrix.cols, matrix.col_stride}},
@@ -61,8 +61,9 @@ ARMLET_FORCE_INLINE Status check_packed(const armlet_matrix& input, Side side, s
   return Status::ok;
 }
 
-ARMLET_FORCE_INLINE bool take_input(const armlet_matrix& input, size_t batch, Operand& operand) {
+ARMLET_FORCE_INLINE bool take_input(const armlet_matrix& input, size_t batch, Source source, Operand& operand) {
   const state::Packed* packed = packed_of(input);
+  operand.source = packed ? Source::constant : source;
   if (!packed) return take_matrix(input, batch, operand);
   take_strides(packed->matrix, batch, operand);
   operand.constant = static_cast<const char*>(packed->matrix.data);
@@ -71,12 +72,12 @@ ARMLET_FORCE_INLINE bool take_input(const armlet_matrix& input, size_t batch, Op
 }
 
 // As in BLAS, a and b then count for nothing, whatever they hold, and neither does alpha.
-inline void leave_out_inputs(const GemmArguments& given, Product& product) {
+__attribute__((noinline, cold)) inline void leave_out_inputs(const GemmArguments& given, Product& product) {
   const char* never_read = "";
   product.k = 0;
   product.alpha = 1;
-  product.a = {never_read, 0, 1, 0, {}, static_cast<Type>(unwrapped(given.a).type)};
-  product.b = {never_read, 0, 0, 0, {}, static_cast<Type>(unwrapped(given.b).type)};
+  product.a = {never_read, 0, 1, 0, {}, static_cast<Type>(unwrapped(given.a).type), Source::constant};
+  product.b = {never_read, 0, 0, 0, {}, static_cast<Type>(unwrapped(given.b).type), Source::constant};
   product.b_is_in_panels = false;
 }
 
@@ -87,7 +88,9 @@ struct GivenBias {
   size_t count;
 };
 
-__attribute__((noinline)) inline Status check_given_bias(GivenBias given, size_t batch, Type narrow_type, Bias& bias) {
+ARMLET_FORCE_INLINE Status check_bias(const GivenBias& given, size_t batch, Type narrow_type, Bias& bias) {
+  bias = {nullptr, 0, {}, Type::f32};
+  if (!given.floats && !given.narrow) return Status::ok;
   if (ARMLET_UNLIKELY(given.narrow)) {
     if (given.floats) return Status::invalid_option;
     if (narrow_type == Type::f32) return Status::unsupported_type;
@@ -96,20 +99,14 @@ __attribute__((noinline)) inline Status check_given_bias(GivenBias given, size_t
   bias.values = static_cast<const char*>(given.narrow ? given.narrow : given.floats);
   bias.batch_stride = batch == 1 ? 0 : given.batch_stride;
   Extent extent;
-  if (!measure({{batch, given.batch_stride}, {given.count, 1}}, bytes_of(bias.type), extent)) {
+  if (ARMLET_UNLIKELY(!measure({{batch, given.batch_stride}, {given.count, 1}}, bytes_of(bias.type), extent))) {
     return Status::size_overflow;
   }
   bias.range = range_at(bias.values, extent);
-  return check_address(bias.values, extent);
+  return ARMLET_LIKELY(count_doubts(bias.values, bias.range) == 0) ? Status::ok : check_address(bias.values, extent);
 }
 
-ARMLET_FORCE_INLINE Status check_bias(const GivenBias& given, size_t batch, Type narrow_type, Bias& bias) {
-  bias = {nullptr, 0, {}, Type::f32};
-  if (!given.floats && !given.narrow) return Status::ok;
-  return check_given_bias(given, batch, narrow_type, bias);
-}
-
-inline Status check_residual(const armlet_matrix& residual, const GemmArguments& given, Operand& operand) {
+__attribute__((noinline)) inline Status check_residual(const armlet_matrix& residual, const GemmArguments& given, Operand& operand) {
   if (residual.packed) return Status::unsupported_layout;
   if (residual.type != given.c.type) return Status::unsupported_type;
   if (residual.rows != given.c.rows || residual.cols != given.c.cols) return Status::residual_shape_differs;
@@ -164,10 +161,11 @@ ARMLET_FORCE_INLINE Status check(const GemmArguments& given, Type narrow_type, P
   product.b_is_in_panels = given.b.packed && packed_of(given.b)->shape.layout.panel_cols != 0;
 
   if (ARMLET_UNLIKELY(!take_matrix(given.c, given.batch, product.c))) return Status::size_overflow;
+  const Source source_of_b = given.a.packed ? Source::given_either : Source::given_b;
   if (ARMLET_UNLIKELY(product.k == 0 || is_zero(product.alpha))) {
     leave_out_inputs(given, product);
-  } else if (ARMLET_UNLIKELY(!take_input(given.a, given.batch, product.a) ||
-                             !take_input(given.b, given.batch, product.b))) {
+  } else if (ARMLET_UNLIKELY(!take_input(given.a, given.batch, Source::given_a, product.a) ||
+                             !take_input(given.b, given.batch, source_of_b, product.b))) {
     return Status::size_overflow;
   }
   return ARMLET_UNLIKELY(output_overlaps_itself(product)) ? Status::output_overlaps_itself : Status::ok;

@@ -20,11 +20,11 @@ inline Footprint input_footprint(const char* data, const Operand& input, Index b
 }
 
 inline Footprint bias_footprint(const Bias& bias, Index batch, Index count) {
-  const Operand row{nullptr, 0, 1, bias.batch_stride, {}, bias.type};
+  const Operand row{nullptr, 0, 1, bias.batch_stride, {}, bias.type, Source::constant};
   return footprint_of(bias.values, row, batch, 1, bias.values ? count : 0);
 }
 
-__attribute__((noinline, cold)) inline bool output_overlaps_input(const Product& product, Addresses at) {
+inline bool output_overlaps_input(const Product& product, const Addresses& at) {
   const Index batch = product.batch;
   const Footprint c = footprint_of(at.c, product.c, batch, product.m, product.n);
   if (product.has_residual && !adds_in_place(product, at)) {
@@ -36,22 +36,33 @@ __attribute__((noinline, cold)) inline bool output_overlaps_input(const Product&
          overlap(c, bias_footprint(product.col_bias, batch, product.n));
 }
 
-ARMLET_FORCE_INLINE Status check_memory(const Product& product, const Addresses& at) {
+__attribute__((noinline, cold)) inline Status check_closely(const Product& product, const Addresses& at) {
   Status status = check_address(at.c, product.c.extent);
-  if (ARMLET_LIKELY(status == Status::ok)) status = check_address(at.a, product.a.extent);
-  if (ARMLET_LIKELY(status == Status::ok)) status = check_address(at.b, product.b.extent);
-  if (ARMLET_UNLIKELY(status != Status::ok)) return status;
+  if (status == Status::ok) status = check_address(at.a, product.a.extent);
+  if (status == Status::ok) status = check_address(at.b, product.b.extent);
+  if (status == Status::ok && product.has_residual) status = check_address(at.residual, product.residual.extent);
+  if (status != Status::ok) return status;
+  return output_overlaps_input(product, at) ? Status::output_overlaps_input : Status::ok;
+}
 
+// The reasons to look closer at a run. Counting them takes one branch, where asking about each would take a dozen.
+ARMLET_FORCE_INLINE int count_doubts(const Product& product, const Addresses& at) {
   const Range c = range_at(at.c, product.c.extent);
-  bool may_overlap = may_meet(c, range_at(at.a, product.a.extent)) || may_meet(c, range_at(at.b, product.b.extent)) ||
-                     may_meet(c, product.row_bias.range) || may_meet(c, product.col_bias.range);
-  if (ARMLET_UNLIKELY(product.has_residual)) {
-    status = check_address(at.residual, product.residual.extent);
-    if (status != Status::ok) return status;
-    if (!adds_in_place(product, at) && may_meet(c, range_at(at.residual, product.residual.extent))) may_overlap = true;
+  int doubts = count_doubts(at.c, c);
+  doubts += count_doubts(at.a, range_at(at.a, product.a.extent), c);
+  doubts += count_doubts(at.b, range_at(at.b, product.b.extent), c);
+  doubts += int{may_meet(c, product.row_bias.range)};
+  doubts += int{may_meet(c, product.col_bias.range)};
+  return doubts;
+}
+
+inline Status check_memory(const Product& product, const Addresses& at) {
+  bool is_doubtful = count_doubts(product, at) != 0;
+  if (product.has_residual && !adds_in_place(product, at)) {
+    const Range c = range_at(at.c, product.c.extent);
+    if (count_doubts(at.residual, range_at(at.residual, product.residual.extent), c) != 0) is_doubtful = true;
   }
-  if (ARMLET_UNLIKELY(may_overlap) && output_overlaps_input(product, at)) return Status::output_overlaps_input;
-  return Status::ok;
+  return ARMLET_UNLIKELY(is_doubtful) ? check_closely(product, at) : Status::ok;
 }
 
 ARMLET_END_DETAIL

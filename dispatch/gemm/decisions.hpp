@@ -13,10 +13,10 @@ struct GemmDecisions {
   Selection selection;
   Blocking blocking;
   Buffers buffers;
-  BlockSetup setup;
+  BlockJob job;  // its setup serves every block; the rest is set only if the product is_direct
   int64_t cost;  // in multiply-adds, up to a limit
   Schedule schedule;
-  bool in_order;  // for a task that is too short to ask which core it is on
+  bool is_direct;  // one block, that needs neither scratch nor threads
 };
 
 // A product with few rows or columns waits on memory, so it costs as much as one with several.
@@ -31,7 +31,7 @@ ARMLET_FORCE_INLINE void set_up_blocks(GemmDecisions& plan) {
   const Product& product = plan.product;
   const Selection& selection = plan.selection;
   const GemmKernel& kernel = *selection.kernel;
-  BlockSetup& setup = plan.setup;
+  BlockSetup& setup = plan.job.setup;
   setup.a_stride = (selection.copies_a ? plan.buffers.line_stride : product.a.row_stride) * bytes_of(kernel.a);
   const bool is_direct = selection.path_of_c == PathOfC::direct;
   const Type stored = is_direct ? product.c.type : kernel.results;
@@ -44,6 +44,20 @@ ARMLET_FORCE_INLINE void set_up_blocks(GemmDecisions& plan) {
   setup.columns = selection.columns;
   setup.streams_a = plan.blocking.streams_a;
   setup.a_in_pairs = selection.pairs_rows;
+}
+
+// The job of a direct product lacks only the addresses of a, b and c.
+ARMLET_FORCE_INLINE void set_up_direct_job(GemmDecisions& plan) {
+  const Product& product = plan.product;
+  const Selection& selection = plan.selection;
+  BlockJob& job = plan.job;
+  job.b = product.b_is_in_panels ? panels_at(nullptr, product.b.type, selection.layout, product.k, product.n)
+                                 : panels_in(product.b.at(nullptr), selection.kernel->form, selection.layout, product.n);
+  job.rows = product.m;
+  job.cols = product.n;
+  job.depth = product.k;
+  job.biases = {reinterpret_cast<const float*>(product.row_bias.values),
+                reinterpret_cast<const float*>(product.col_bias.values)};
 }
 
 // Panels suit only the variant that they were made for.
@@ -67,20 +81,24 @@ __attribute__((noinline)) inline Status decide(const GemmArguments& given, GemmC
   const Allowances allowed{options.accumulate == ARMLET_F16, options.activations == ARMLET_ACTIVATIONS_ROUNDED};
   if (product.b_is_in_panels) plan.selection.layout = packed_of(given.b)->shape.layout;
   const GemmKernels& kernels = catalogue.of(variant);
+  plan.buffers.bytes = 0;
   if (ARMLET_UNLIKELY(product.is_empty())) {
     // Its other sizes and strides have been held to nothing.
     plan.selection.kernel = kernels.best_first[kernels.count - 1];
-    plan.buffers.bytes = 0;
+    plan.is_direct = false;
     return Status::ok;
   }
   select(product, kernels, allowed, device, plan.selection);
 
-  Blocker(product, plan.selection, device).choose(plan.blocking);
-  lay_out_buffers(product, plan.selection, plan.blocking, plan.buffers);
+  choose_blocks(product, plan.selection, device, plan.blocking);
+  const bool needs_scratch = uses_buffers(product, plan.selection);
+  if (needs_scratch) lay_out_buffers(product, plan.selection, plan.blocking, plan.buffers);
   set_up_blocks(plan);
   plan.cost = cost_of(product);
   plan.schedule = static_cast<Schedule>(options.schedule);
-  plan.in_order = runs_in_order(device, plan.schedule, false);
+  plan.job.in_order = runs_in_order(device, plan.schedule, false);
+  plan.is_direct = plan.blocking.is_one_block && plan.cost < 2 * kMinWorkerCost && !needs_scratch;
+  if (plan.is_direct) set_up_direct_job(plan);
   return Status::ok;
 }
 

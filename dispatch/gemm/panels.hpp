@@ -41,7 +41,8 @@ ARMLET_FORCE_INLINE Panels panels_at(const char* start, Type type, const PanelLa
   return {{start, layout.panel_cols * unit_bytes},
           layout.panel_cols * bytes_per_col,
           cuts.whole_cols,
-          {start + cuts.whole_cols * bytes_per_col, cuts.edge_width * unit_bytes},
+          cuts.whole_cols * bytes_per_col,
+ cuts.edge_width * unit_bytes,
           cuts.edge_start};
 }
 
@@ -53,7 +54,8 @@ ARMLET_FORCE_INLINE Panels panels_in(const View& b, Form form, const PanelLayout
   return {{b.data, stride},
           layout.panel_cols * col_bytes,
           cuts.whole_cols,
-          {b.data + cuts.edge_start * col_bytes, stride},
+          cuts.edge_start * col_bytes,
+ stride,
           cuts.edge_start};
 }
 

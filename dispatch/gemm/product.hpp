@@ -7,6 +7,9 @@
 
 ARMLET_BEGIN_DETAIL
 
+// Where a run finds the address of an input. Beside packed weights, the caller's b may also come as `a`.
+enum class Source { given_a, given_b, given_either, constant };
+
 // A stride that leads nowhere, such as that of a single row, has the value that suits the kernels.
 struct Operand {
   const char* constant;  // the elements of packed weights, or null
@@ -15,13 +18,12 @@ struct Operand {
   Index batch_stride;
   Extent extent;
   Type type;
+  Source source;  // of a and b alone
 
   [[nodiscard]] ARMLET_FORCE_INLINE View at(const char* data) const {
     return {const_cast<char*>(data), row_stride, col_stride, type};
   }
-  [[nodiscard]] ARMLET_FORCE_INLINE Operand transposed() const {
-    return {constant, col_stride, row_stride, batch_stride, extent, type};
-  }
+  ARMLET_FORCE_INLINE void transpose() { exchange(row_stride, col_stride); }
 };
 
 struct Bias {
@@ -54,17 +56,13 @@ struct Product {
 
 // The transpose of c is the product of the transposes, in the other order.
 __attribute__((noinline)) inline void transpose(Product& product) {
-  const Index m = product.m;
-  product.m = product.n;
-  product.n = m;
-  const Operand a = product.a;
-  product.a = product.b.transposed();
-  product.b = a.transposed();
-  product.c = product.c.transposed();
-  if (product.has_residual) product.residual = product.residual.transposed();
-  const Bias row_bias = product.row_bias;
-  product.row_bias = product.col_bias;
-  product.col_bias = row_bias;
+  exchange(product.m, product.n);
+  exchange(product.a, product.b);
+  exchange(product.row_bias, product.col_bias);
+  product.a.transpose();
+  product.b.transpose();
+  product.c.transpose();
+  if (product.has_residual) product.residual.transpose();
   product.is_transposed = true;
 }
 
@@ -79,14 +77,14 @@ struct Addresses {
 };
 
 ARMLET_FORCE_INLINE Addresses locate(const Product& product, const armlet_gemm_data& data) {
-  // Beside packed weights, the one operand that is left may come as `a`.
-  const bool has_constant = product.a.constant || product.b.constant;
-  const auto* left = static_cast<const char*>(data.a);
-  const auto* right = static_cast<const char*>(data.b || !has_constant ? data.b : data.a);
-  const char* a = product.is_transposed ? right : left;
-  const char* b = product.is_transposed ? left : right;
-  return {product.a.constant ? product.a.constant : a,
-          product.b.constant ? product.b.constant : b,
+  const void* const left = data.a;
+  const void* const right = data.b;
+  const auto address_of = [left, right](const Operand& input) {
+    const void* const by_source[] = {left, right, right ? right : left, input.constant};
+    return static_cast<const char*>(by_source[static_cast<int>(input.source)]);
+  };
+  return {address_of(product.a),
+          address_of(product.b),
           static_cast<char*>(data.c),
           static_cast<const char*>(data.residual),
           product.row_bias.values,

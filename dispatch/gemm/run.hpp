@@ -14,7 +14,7 @@ ARMLET_BEGIN_DETAIL
 ARMLET_FORCE_INLINE void run_block(const Work& work, const Block& block, const Panels& b) {
   const Selection& selection = work.plan.selection;
   BlockJob job;
-  job.setup = work.plan.setup;
+  job.setup = work.plan.job.setup;
   job.b = b;
   job.rows = block.rows.count;
   job.cols = block.cols.count;
@@ -97,8 +97,8 @@ __attribute__((noinline)) inline void run_share(const GemmDecisions& plan, Addre
   Workers::run(executor, workers, static_cast<Index>(tasks.grid.cells()), GemmTasks::run, &tasks);
 }
 
-__attribute__((noinline)) inline Status run(state::Context& context, const GemmDecisions& plan,
-                                            const armlet_gemm_data& data, Share share) {
+__attribute__((noinline)) inline Status check_and_run(state::Context& context, const GemmDecisions& plan,
+                                                      const armlet_gemm_data& data, Share share) {
   const Product& product = plan.product;
   if (ARMLET_UNLIKELY(!is_valid(share))) return Status::invalid_share;
   const Addresses at = locate(product, data);
@@ -108,16 +108,31 @@ __attribute__((noinline)) inline Status run(state::Context& context, const GemmD
   const Index workers = count_workers(context.executor, plan.cost);
   Scratch scratch(context);
   if (const Status status = scratch.reserve(workers * plan.buffers.bytes); status != Status::ok) return status;
-
-  // For a small product, the loops would take as long as the kernel.
   if (ARMLET_LIKELY(plan.blocking.is_one_block && workers == 1 && share.count == 1)) {
-    const Work work{plan, at, scratch.start(), plan.in_order};
+    const Work work{plan, at, scratch.start(), plan.job.in_order};
     const Block whole{{0, product.m}, {0, product.n}, {0, product.k}, 0, 0};
     run_block(work, whole, panels_of_b(work, whole));
   } else {
     run_share(plan, at, scratch.start(), share, context.executor, workers);
   }
   return Status::ok;
+}
+
+// A tiny product takes its kernel less time than the steps above would, so its plan holds the finished job.
+inline Status run(state::Context& context, const GemmDecisions& plan, const armlet_gemm_data& data,
+                               Share share) {
+  if (plan.is_direct && share.index == 0 && share.count == 1) {
+    const Addresses at = locate(plan.product, data);
+    if (ARMLET_LIKELY(count_doubts(plan.product, at) == 0)) {
+      BlockJob job = plan.job;
+      job.a = at.a;
+      job.b.first.start = at.b;
+      job.c = at.c;
+      plan.selection.kernel->run(job);
+      return Status::ok;
+    }
+  }
+  return check_and_run(context, plan, data, share);
 }
 
 ARMLET_END_DETAIL

@@ -23,28 +23,46 @@ struct Extent {
   uintptr_t bytes;   // 0 for an empty operand
 };
 
-// Returns false if the operand could not fit the address space.
-template <size_t Rank>
-ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, Extent& extent) {
+__attribute__((noinline)) inline bool measure_with_care(const Axis* axes, size_t rank, Index element_bytes,
+                                                        Extent& extent) {
   extent = {};
   uintptr_t before = 0;
   uintptr_t elements = 1;
   bool fits = true;
-  _Pragma("GCC unroll 4") for (const Axis& axis : axes) {
-    if (axis.count == 1) continue;
-    if (ARMLET_UNLIKELY(axis.count == 0)) return true;
-    const auto stride = static_cast<uintptr_t>(axis.stride);
+  for (const Axis* axis = axes; axis != axes + rank; ++axis) {
+    if (axis->count == 0) return true;
+    const auto stride = static_cast<uintptr_t>(axis->stride);
     uintptr_t reach = 0;
-    if (ARMLET_UNLIKELY(axis.count > kMaxCount ||
-                        __builtin_mul_overflow(axis.count - 1, axis.stride < 0 ? 0 - stride : stride, &reach) ||
-                        __builtin_add_overflow(elements, reach, &elements))) {
+    if (axis->count > kMaxCount ||
+        __builtin_mul_overflow(axis->count - 1, axis->stride < 0 ? 0 - stride : stride, &reach) ||
+        __builtin_add_overflow(elements, reach, &elements)) {
       fits = false;
     }
-    if (axis.stride < 0) before += reach;
+    if (axis->stride < 0) before += reach;
   }
   const auto size = static_cast<uintptr_t>(element_bytes);
   extent = {before * size, elements * size};
   return fits && elements <= static_cast<uintptr_t>(divide_by_power(PTRDIFF_MAX, element_bytes));
+}
+
+// Returns false if the operand could not fit the address space.
+template <size_t Rank>
+ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, Extent& extent) {
+  // Nothing overflows where each last index and stride is below this. An empty axis or a negative stride is above it.
+  constexpr uintptr_t kModest = uintptr_t{1} << (4 * sizeof(uintptr_t) - 3);
+  static_assert(Rank <= 4);
+  uintptr_t all_bits = 0;
+  uintptr_t elements = 1;
+  _Pragma("GCC unroll 4") for (const Axis& axis : axes) {
+    all_bits |= (axis.count - 1) | static_cast<uintptr_t>(axis.stride);
+    elements += (axis.count - 1) * static_cast<uintptr_t>(axis.stride);
+  }
+  extent = {0, elements * static_cast<uintptr_t>(element_bytes)};
+  if (ARMLET_LIKELY(all_bits < kModest)) return true;
+  // Passing on a copy keeps the usual case from storing the axes.
+  Axis copy[Rank];
+  _Pragma("GCC unroll 4") for (size_t i = 0; i < Rank; ++i) copy[i] = {axes[i].count, axes[i].stride};
+  return measure_with_care(copy, Rank, element_bytes, extent);
 }
 
 // An extent at an address.
@@ -68,6 +86,16 @@ ARMLET_FORCE_INLINE Status check_address(const void* data, const Extent& extent)
 // An empty range may be said to meet one that it lies within.
 ARMLET_FORCE_INLINE bool may_meet(const Range& a, const Range& b) {
   return b.start - a.start + b.bytes - 1 < a.bytes + b.bytes - 1;
+}
+
+// 0 for an operand that is sure to pass check_address.
+ARMLET_FORCE_INLINE int count_doubts(const void* data, const Range& range) {
+  return int{data == nullptr} + int{range.start + range.bytes < range.start};
+}
+
+// 0 for an input that is also sure to lie apart from the output.
+ARMLET_FORCE_INLINE int count_doubts(const void* data, const Range& range, const Range& output) {
+  return count_doubts(data, range) + int{may_meet(output, range)};
 }
 
 ARMLET_END_DETAIL

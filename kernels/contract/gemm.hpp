@@ -41,8 +41,9 @@ struct Panels {
   Panel first;
   Index bytes_apart;
   Index whole_cols;
-  Panel edge;
-  Index edge_start;  // at or before whole_cols
+  Index edge_offset;  // in bytes, from the first panel
+  Index edge_stride;
+  Index edge_start;  // the column, which is at or before whole_cols
 };
 
 // c = clamp(a * b + biases)

@@ -26,6 +26,13 @@ ARMLET_FORCE_INLINE constexpr Index align_up(Index a, Index power_of_two) {
   return (a + power_of_two - 1) & -power_of_two;
 }
 
+template <class T>
+ARMLET_FORCE_INLINE void exchange(T& a, T& b) {
+  const T was_a = a;
+  a = b;
+  b = was_a;
+}
+
 // ARMv7 divides by a library call.
 ARMLET_FORCE_INLINE constexpr Index divide_by_power(Index a, Index power_of_two) {
   return a >> __builtin_ctz(static_cast<unsigned>(power_of_two));

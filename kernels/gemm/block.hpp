@@ -11,7 +11,7 @@ ARMLET_BEGIN_DETAIL
 struct TileTable {
   struct Width {
     Index vectors;
-    TileFunction tallest_within[kMaxTileRows];  // by rows, less one
+    TileFunction first_for[kManyRows];  // by the rows that are left, less one
   };
   Width widest_within[kMaxTileVectors];  // by vectors, less one
   Index vector_cols;
@@ -26,7 +26,7 @@ ARMLET_FORCE_INLINE void cover_panel(const TileTable& table, const BlockJob& job
     columns.cols = smaller(width.vectors * table.vector_cols, cols);
     Index row = 0;
     do {
-      row = width.tallest_within[smaller(job.rows - row, kMaxTileRows) - 1](job, columns, row);
+      row = width.first_for[smaller(job.rows - row, kManyRows) - 1](job, columns, row);
     } while (row < job.rows);
     if (ARMLET_LIKELY(columns.cols == cols)) return;
 
@@ -45,7 +45,7 @@ __attribute__((noinline)) inline void cover_block(const BlockJob& job, const Til
     cover_panel(table, job, columns, job.setup.panel_cols);
   }
   if (b.whole_cols < job.cols) {
-    TileColumns columns{b.edge, b.edge_start, job.cols, 0};
+    TileColumns columns{{b.first.start + b.edge_offset, b.edge_stride}, b.edge_start, job.cols, 0};
     cover_panel(table, job, columns, job.cols - b.edge_start);
   }
 }

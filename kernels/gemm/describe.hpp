@@ -37,6 +37,8 @@ class Tiles {
   static void run_block(const BlockJob& job) { cover_block(job, kTable); }
 
  private:
+  static constexpr int kMediumRows = 4;
+
   // Enters the tile of this size, if Sizes has it, and then each larger one.
   template <int Rows = 1, int Vectors = 1>
   static constexpr void enter_from(TileTable& table) {
@@ -45,8 +47,9 @@ class Tiles {
       for (int wide = Vectors - 1; wide < kMaxTileVectors; ++wide) {
         TileTable::Width& width = table.widest_within[wide];
         width.vectors = Vectors;
-        for (int tall = Rows - 1; tall < kMaxTileRows; ++tall) {
-          width.tallest_within[tall] = Isa::template kernel<Tile<Ops, Rows, Vectors, Loop>>;
+        for (int rows = Rows; rows <= kManyRows; ++rows) {
+          if (Rows > kMediumRows && Sizes::has(kMediumRows - 1, Vectors) && Sizes::has(kMediumRows, Vectors) && are_better_shared(rows)) continue;
+          width.first_for[rows - 1] = Isa::template kernel<Tile<Ops, Rows, Vectors, Loop>>;
         }
       }
     }

@@ -21,6 +21,11 @@ struct TileColumns {
 // Repeats a tile down those columns from first_row, as far as it fits whole. Returns the row at which it stopped.
 using TileFunction = Index (*)(const BlockJob&, const TileColumns&, Index first_row);
 
+// A tile of one or two rows waits on its loads. So where a full tile would leave only those, two of medium height
+// share the rows instead. From kManyRows on, a full tile always comes first.
+inline constexpr Index kManyRows = kMaxTileRows + 3;
+ARMLET_FORCE_INLINE constexpr bool are_better_shared(Index rows) { return rows > kMaxTileRows && rows < kManyRows; }
+
 // Half-precision sums start afresh after this many K values, and their totals meet in a second sum.
 inline constexpr Index kHalfInterval = 128;
 
@@ -47,7 +52,8 @@ struct Tile {
         if (ARMLET_UNLIKELY(setup.clamp.active)) Store::clamp(results, setup.clamp);
         Store::store_tile(results, setup, c, columns.cols);
         row = opaque(row + Rows);
-        if (row + Rows > job.rows) break;
+        const Index left = job.rows - row;
+        if (left < Rows || (Rows == kMaxTileRows && are_better_shared(left))) break;
       }
       col += setup.panel_cols;
       if (col >= columns.end_col) return row;
