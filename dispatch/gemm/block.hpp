@@ -161,7 +161,7 @@ __attribute__((noinline)) inline void block_for_caches(const Product& product, c
 }
 
 ARMLET_FORCE_INLINE void choose_blocks(const Product& product, const Selection& selection, const Device& device,
-                               Blocking& blocking) {
+                                       Blocking& blocking) {
   if (!is_small(product)) return block_for_caches(product, selection, device, blocking);
   blocking = {product.m, product.n, product.m, product.n, false, false, product.batch == 1};
 }
@@ -174,8 +174,8 @@ ARMLET_FORCE_INLINE Index count_stages(const Product& product, const Selection& 
   return static_cast<Index>(last) + 1;
 }
 
-__attribute__((noinline)) inline void lay_out_buffers(const Product& product, const Selection& selection, const Blocking& blocking,
-                                         Buffers& buffers) {
+__attribute__((noinline)) inline void lay_out_buffers(const Product& product, const Selection& selection,
+                                                      const Blocking& blocking, Buffers& buffers) {
   const GemmKernel& kernel = *selection.kernel;
   const Index most_cols = blocking.block_cols + spare_cols(selection);
   ScratchLayout scratch;

@@ -106,7 +106,8 @@ ARMLET_FORCE_INLINE Status check_bias(const GivenBias& given, size_t batch, Type
   return ARMLET_LIKELY(count_doubts(bias.values, bias.range) == 0) ? Status::ok : check_address(bias.values, extent);
 }
 
-__attribute__((noinline)) inline Status check_residual(const armlet_matrix& residual, const GemmArguments& given, Operand& operand) {
+__attribute__((noinline)) inline Status check_residual(const armlet_matrix& residual, const GemmArguments& given,
+                                                       Operand& operand) {
   if (residual.packed) return Status::unsupported_layout;
   if (residual.type != given.c.type) return Status::unsupported_type;
   if (residual.rows != given.c.rows || residual.cols != given.c.cols) return Status::residual_shape_differs;

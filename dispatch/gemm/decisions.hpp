@@ -13,10 +13,11 @@ struct GemmDecisions {
   Selection selection;
   Blocking blocking;
   Buffers buffers;
-  BlockJob job;  // its setup serves every block; the rest is set only if the product is_direct
+  BlockJob job;  // its setup serves every block, and the rest is set only if it is the only job
   int64_t cost;  // in multiply-adds, up to a limit
   Schedule schedule;
-  bool is_direct;  // one block, that needs neither scratch nor threads
+  bool needs_scratch;
+  bool is_one_job;
 };
 
 // A product with few rows or columns waits on memory, so it costs as much as one with several.
@@ -46,16 +47,19 @@ ARMLET_FORCE_INLINE void set_up_blocks(GemmDecisions& plan) {
   setup.a_in_pairs = selection.pairs_rows;
 }
 
-// The job of a direct product lacks only the addresses of a, b and c.
-ARMLET_FORCE_INLINE void set_up_direct_job(GemmDecisions& plan) {
+// It then lacks only the addresses of a, b and c.
+ARMLET_FORCE_INLINE void set_up_only_job(GemmDecisions& plan) {
   const Product& product = plan.product;
   const Selection& selection = plan.selection;
   BlockJob& job = plan.job;
-  job.b = product.b_is_in_panels ? panels_at(nullptr, product.b.type, selection.layout, product.k, product.n)
-                                 : panels_in(product.b.at(nullptr), selection.kernel->form, selection.layout, product.n);
+  job.b = product.b_is_in_panels
+              ? panels_at(nullptr, product.b.type, selection.layout, product.k, product.n)
+              : panels_in(product.b.at(nullptr), selection.kernel->form, selection.layout, product.n);
   job.rows = product.m;
   job.cols = product.n;
   job.depth = product.k;
+  job.biases = {};
+  if (!selection.kernel_adds_biases) return;
   job.biases = {reinterpret_cast<const float*>(product.row_bias.values),
                 reinterpret_cast<const float*>(product.col_bias.values)};
 }
@@ -85,20 +89,21 @@ __attribute__((noinline)) inline Status decide(const GemmArguments& given, GemmC
   if (ARMLET_UNLIKELY(product.is_empty())) {
     // Its other sizes and strides have been held to nothing.
     plan.selection.kernel = kernels.best_first[kernels.count - 1];
-    plan.is_direct = false;
+    plan.is_one_job = false;
     return Status::ok;
   }
   select(product, kernels, allowed, device, plan.selection);
 
   choose_blocks(product, plan.selection, device, plan.blocking);
-  const bool needs_scratch = uses_buffers(product, plan.selection);
-  if (needs_scratch) lay_out_buffers(product, plan.selection, plan.blocking, plan.buffers);
+  plan.needs_scratch = uses_buffers(product, plan.selection);
+  if (plan.needs_scratch) lay_out_buffers(product, plan.selection, plan.blocking, plan.buffers);
   set_up_blocks(plan);
   plan.cost = cost_of(product);
   plan.schedule = static_cast<Schedule>(options.schedule);
   plan.job.in_order = runs_in_order(device, plan.schedule, false);
-  plan.is_direct = plan.blocking.is_one_block && plan.cost < 2 * kMinWorkerCost && !needs_scratch;
-  if (plan.is_direct) set_up_direct_job(plan);
+  plan.is_one_job =
+      plan.blocking.is_one_block && !could_repay_workers(plan.cost) && !product.has_residual && !widens_biases(product);
+  if (plan.is_one_job) set_up_only_job(plan);
   return Status::ok;
 }
 

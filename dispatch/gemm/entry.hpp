@@ -7,6 +7,17 @@
 #include "run.hpp"
 
 ARMLET_BEGIN_DETAIL
+
+__attribute__((noinline)) inline Status decide_and_run(state::Context& context, const GemmArguments& given,
+                                                       GemmCatalogue catalogue, Share share) {
+  GemmDecisions plan;
+  if (const Status status = decide(given, catalogue, plan); ARMLET_UNLIKELY(status != Status::ok)) return status;
+  const armlet_matrix* residual = given.options.residual;
+  const armlet_gemm_data data{given.a.packed ? nullptr : given.a.data, given.b.data, const_cast<void*>(given.c.data),
+                              residual ? residual->data : nullptr};
+  return run(context, plan, data, share);
+}
+
 namespace entry {
 
 template <class Narrowest>
@@ -27,14 +38,11 @@ ARMLET_FORCE_INLINE Status gemm_run(armlet_context* context, const armlet_gemm_p
 }
 
 template <class Narrowest>
-Status gemm_share(armlet_context* context, size_t batch, const armlet_matrix* a, const armlet_matrix* b,
-                  const armlet_matrix* c, const armlet_gemm_options* options, armlet_share share) {
-  GemmDecisions decisions;
-  const Status status = decide({batch, *a, *b, *c, *options}, gemm_catalogue<Narrowest>(), decisions);
-  if (ARMLET_UNLIKELY(status != Status::ok)) return status;
-  const armlet_gemm_data data{a->packed ? nullptr : a->data, b->data, const_cast<void*>(c->data),
-                              options->residual ? options->residual->data : nullptr};
-  return run(state_of(context), decisions, data, {share.index, share.count});
+ARMLET_FORCE_INLINE Status gemm_share(armlet_context* context, size_t batch, const armlet_matrix* a,
+                                      const armlet_matrix* b, const armlet_matrix* c,
+                                      const armlet_gemm_options* options, armlet_share share) {
+  return decide_and_run(state_of(context), {batch, *a, *b, *c, *options}, gemm_catalogue<Narrowest>(),
+                        {share.index, share.count});
 }
 
 }  // namespace entry

@@ -89,10 +89,6 @@ __attribute__((noinline)) inline const char* copy_a(const Work& work, const Bloc
   return rows.data;
 }
 
-ARMLET_FORCE_INLINE const char* rows_of_a(const Work& work, const Block& block) {
-  return ARMLET_UNLIKELY(work.plan.selection.copies_a) ? copy_a(work, block) : block_of_a(work, block).data;
-}
-
 __attribute__((noinline)) inline const float* widen_bias(const Work& work, const char* values, Span span, Index place) {
   float* floats = reinterpret_cast<float*>(work.scratch + work.plan.buffers.biases) + place;
   work.plan.selection.kernels->widen({values + span.start * kBytes<uint16_t>, 0, 1, floats, 0, 1, 1, span.count});

@@ -38,12 +38,8 @@ ARMLET_FORCE_INLINE Panels panels_at(const char* start, Type type, const PanelLa
   const PanelCuts cuts(layout, cols);
   const Index bytes_per_col = column_bytes(layout, depth, type);
   const Index unit_bytes = layout.unit * bytes_of(type);
-  return {{start, layout.panel_cols * unit_bytes},
-          layout.panel_cols * bytes_per_col,
-          cuts.whole_cols,
-          cuts.whole_cols * bytes_per_col,
- cuts.edge_width * unit_bytes,
-          cuts.edge_start};
+  return {{start, layout.panel_cols * unit_bytes}, layout.panel_cols * bytes_per_col, cuts.whole_cols,
+          cuts.whole_cols * bytes_per_col,         cuts.edge_width * unit_bytes,      cuts.edge_start};
 }
 
 // A matrix that a kernel reads where it is, as if it were panels.
@@ -51,11 +47,7 @@ ARMLET_FORCE_INLINE Panels panels_in(const View& b, Form form, const PanelLayout
   const PanelCuts cuts(layout, cols);
   const Index col_bytes = b.col_stride * bytes_of(b.type);
   const Index stride = form == Form::dot_products ? col_bytes : b.row_stride * bytes_of(b.type);
-  return {{b.data, stride},
-          layout.panel_cols * col_bytes,
-          cuts.whole_cols,
-          cuts.edge_start * col_bytes,
- stride,
+  return {{b.data, stride}, layout.panel_cols * col_bytes, cuts.whole_cols, cuts.edge_start * col_bytes, stride,
           cuts.edge_start};
 }
 

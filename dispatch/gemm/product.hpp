@@ -83,12 +83,9 @@ ARMLET_FORCE_INLINE Addresses locate(const Product& product, const armlet_gemm_d
     const void* const by_source[] = {left, right, right ? right : left, input.constant};
     return static_cast<const char*>(by_source[static_cast<int>(input.source)]);
   };
-  return {address_of(product.a),
-          address_of(product.b),
-          static_cast<char*>(data.c),
-          static_cast<const char*>(data.residual),
-          product.row_bias.values,
-          product.col_bias.values};
+  return {address_of(product.a),      address_of(product.b),
+          static_cast<char*>(data.c), static_cast<const char*>(data.residual),
+          product.row_bias.values,    product.col_bias.values};
 }
 
 // The addresses of one product of the batch.

@@ -11,20 +11,26 @@
 
 ARMLET_BEGIN_DETAIL
 
-ARMLET_FORCE_INLINE void run_block(const Work& work, const Block& block, const Panels& b) {
+// The job has a and c where they are, which may not be how the kernel needs them.
+ARMLET_FORCE_INLINE void run_job(const Work& work, const Block& block, BlockJob& job) {
   const Selection& selection = work.plan.selection;
+  if (selection.copies_a) job.a = copy_a(work, block);
+  if (selection.path_of_c != PathOfC::direct) return run_staged(work, block, job);
+  selection.kernel->run(job);
+}
+
+ARMLET_FORCE_INLINE void run_block(const Work& work, const Block& block, const Panels& b) {
   BlockJob job;
   job.setup = work.plan.job.setup;
+  job.a = block_of_a(work, block).data;
   job.b = b;
+  job.c = block_of_c(work, block).data;
   job.rows = block.rows.count;
   job.cols = block.cols.count;
   job.depth = block.depth.count;
+  job.biases = work.plan.selection.kernel_adds_biases ? biases_of(work, block) : Biases{};
   job.in_order = work.in_order;
-  job.a = rows_of_a(work, block);
-  job.biases = ARMLET_LIKELY(selection.kernel_adds_biases) ? biases_of(work, block) : Biases{};
-  if (ARMLET_UNLIKELY(selection.path_of_c != PathOfC::direct)) return run_staged(work, block, job);
-  job.c = block_of_c(work, block).data;
-  selection.kernel->run(job);
+  run_job(work, block, job);
 }
 
 ARMLET_FORCE_INLINE void run_section(const Work& work, Span rows, Span cols) {
@@ -84,55 +90,57 @@ struct GemmTasks {
   }
 };
 
-__attribute__((noinline)) inline void run_share(const GemmDecisions& plan, Addresses at, char* scratch, Share share,
-                                                const Executor& executor, Index workers) {
-  Region region = whole_region(plan);
-  if (share.count > 1) {
-    const Grid shares(plan, region, share.count);
-    if (share.index >= shares.cells()) return;
-    region = shares.cell(share.index);
-  }
-  if (workers == 1) return run_region(plan, at, scratch, region);
-  const GemmTasks tasks{plan, at, scratch, {plan, region, static_cast<size_t>(workers * kTasksPerWorker)}};
-  Workers::run(executor, workers, static_cast<Index>(tasks.grid.cells()), GemmTasks::run, &tasks);
-}
-
-__attribute__((noinline)) inline Status check_and_run(state::Context& context, const GemmDecisions& plan,
-                                                      const armlet_gemm_data& data, Share share) {
-  const Product& product = plan.product;
-  if (ARMLET_UNLIKELY(!is_valid(share))) return Status::invalid_share;
-  const Addresses at = locate(product, data);
-  if (const Status status = check_memory(product, at); ARMLET_UNLIKELY(status != Status::ok)) return status;
-  if (ARMLET_UNLIKELY(product.is_empty())) return Status::ok;
-
+__attribute__((noinline)) inline Status run_share(state::Context& context, const GemmDecisions& plan,
+                                                  const armlet_gemm_data& data, Share share) {
+  if (!is_valid(share)) return Status::invalid_share;
+  const Addresses at = locate(plan.product, data);
+  if (const Status status = check_memory(plan.product, at); status != Status::ok) return status;
+  if (plan.product.is_empty()) return Status::ok;
   const Index workers = count_workers(context.executor, plan.cost);
   Scratch scratch(context);
   if (const Status status = scratch.reserve(workers * plan.buffers.bytes); status != Status::ok) return status;
-  if (ARMLET_LIKELY(plan.blocking.is_one_block && workers == 1 && share.count == 1)) {
-    const Work work{plan, at, scratch.start(), plan.job.in_order};
-    const Block whole{{0, product.m}, {0, product.n}, {0, product.k}, 0, 0};
-    run_block(work, whole, panels_of_b(work, whole));
+
+  Region region = whole_region(plan);
+  if (share.count > 1) {
+    const Grid shares(plan, region, share.count);
+    if (share.index >= shares.cells()) return Status::ok;
+    region = shares.cell(share.index);
+  }
+  if (workers == 1) {
+    run_region(plan, at, scratch.start(), region);
   } else {
-    run_share(plan, at, scratch.start(), share, context.executor, workers);
+    const GemmTasks tasks{plan, at, scratch.start(), {plan, region, static_cast<size_t>(workers * kTasksPerWorker)}};
+    Workers::run(context.executor, workers, static_cast<Index>(tasks.grid.cells()), GemmTasks::run, &tasks);
   }
   return Status::ok;
 }
 
-// A tiny product takes its kernel less time than the steps above would, so its plan holds the finished job.
-inline Status run(state::Context& context, const GemmDecisions& plan, const armlet_gemm_data& data,
-                               Share share) {
-  if (plan.is_direct && share.index == 0 && share.count == 1) {
-    const Addresses at = locate(plan.product, data);
-    if (ARMLET_LIKELY(count_doubts(plan.product, at) == 0)) {
-      BlockJob job = plan.job;
-      job.a = at.a;
-      job.b.first.start = at.b;
-      job.c = at.c;
-      plan.selection.kernel->run(job);
-      return Status::ok;
-    }
-  }
-  return check_and_run(context, plan, data, share);
+__attribute__((noinline)) inline Status run_only_job(state::Context& context, const GemmDecisions& plan,
+                                                     BlockJob& job) {
+  Scratch scratch(context);
+  if (const Status status = scratch.reserve(plan.buffers.bytes); ARMLET_UNLIKELY(status != Status::ok)) return status;
+  const Product& product = plan.product;
+  const Addresses at{job.a, job.b.first.start, job.c, nullptr, product.row_bias.values, product.col_bias.values};
+  const Work work{plan, at, scratch.start(), job.in_order};
+  const Block whole{{0, job.rows}, {0, job.cols}, {0, job.depth}, 0, 0};
+  if (plan.selection.copies_b()) job.b = copy_b(work, whole);
+  run_job(work, whole, job);
+  return Status::ok;
+}
+
+// For a small product the loops would take as long as the kernel, so its plan holds its only job.
+__attribute__((noinline)) inline Status run(state::Context& context, const GemmDecisions& plan,
+                                            const armlet_gemm_data& data, Share share) {
+  if (!plan.is_one_job || share.index != 0 || share.count != 1) return run_share(context, plan, data, share);
+  const Addresses at = locate(plan.product, data);
+  if (ARMLET_UNLIKELY(count_doubts(plan.product, at) != 0)) return run_share(context, plan, data, share);
+  BlockJob job = plan.job;
+  job.a = at.a;
+  job.b.first.start = at.b;
+  job.c = at.c;
+  if (plan.needs_scratch) return run_only_job(context, plan, job);
+  plan.selection.kernel->run(job);
+  return Status::ok;
 }
 
 ARMLET_END_DETAIL

@@ -16,9 +16,11 @@ ARMLET_BEGIN_DETAIL
 inline constexpr int64_t kMinWorkerCost = 1 << 18;
 inline constexpr Index kTasksPerWorker = 8;
 
+ARMLET_FORCE_INLINE bool could_repay_workers(int64_t cost) { return cost >= 2 * kMinWorkerCost; }
+
 // The workers that a job of so many multiply-adds repays.
 ARMLET_FORCE_INLINE Index count_workers(const Executor& executor, int64_t cost) {
-  if (ARMLET_LIKELY(executor.threads < 2 || !executor.run || cost < 2 * kMinWorkerCost)) return 1;
+  if (ARMLET_LIKELY(executor.threads < 2 || !executor.run || !could_repay_workers(cost))) return 1;
   const auto threads = static_cast<int64_t>(state::usable_threads(executor.threads));
   const int64_t repaid = cost / kMinWorkerCost;
   return static_cast<Index>(repaid < threads ? repaid : threads);

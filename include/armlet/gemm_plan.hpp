@@ -5,7 +5,7 @@
 
 ARMLET_BEGIN_TYPES
 
-using GemmPlan = Plan<armlet_gemm_plan, 96>;
+using GemmPlan = Plan<armlet_gemm_plan, 112>;
 
 // The first element of each matrix, of the types and strides that the plan was prepared with. What the plan does not
 // use, such as the pointer of a packed operand, is ignored.

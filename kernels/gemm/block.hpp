@@ -20,13 +20,15 @@ struct TileTable {
 
 // Covers one panel that is `cols` wide. Each tile repeats itself across the later panels.
 ARMLET_FORCE_INLINE void cover_panel(const TileTable& table, const BlockJob& job, TileColumns& columns, Index cols) {
+  // The in-order schedule takes as long for a tile of medium height as for a full one.
+  const Index most_rows = job.in_order ? kMaxTileRows : kManyRows;
   for (;;) {
     const Index wanted = smaller(divide_by_power(cols - 1, table.vector_cols), kMaxTileVectors - 1);
     const TileTable::Width& width = table.widest_within[wanted];
     columns.cols = smaller(width.vectors * table.vector_cols, cols);
     Index row = 0;
     do {
-      row = width.first_for[smaller(job.rows - row, kManyRows) - 1](job, columns, row);
+      row = width.first_for[smaller(job.rows - row, most_rows) - 1](job, columns, row);
     } while (row < job.rows);
     if (ARMLET_LIKELY(columns.cols == cols)) return;
 

@@ -48,7 +48,9 @@ class Tiles {
         TileTable::Width& width = table.widest_within[wide];
         width.vectors = Vectors;
         for (int rows = Rows; rows <= kManyRows; ++rows) {
-          if (Rows > kMediumRows && Sizes::has(kMediumRows - 1, Vectors) && Sizes::has(kMediumRows, Vectors) && are_better_shared(rows)) continue;
+          if (Rows > kMediumRows && Sizes::has(kMediumRows - 1, Vectors) && Sizes::has(kMediumRows, Vectors) &&
+              are_better_shared(rows))
+            continue;
           width.first_for[rows - 1] = Isa::template kernel<Tile<Ops, Rows, Vectors, Loop>>;
         }
       }

@@ -34,7 +34,7 @@ struct InOrderLoops {
     static constexpr bool kTakesDots = Ops::kForm == Form::dot_products;
     static constexpr bool kSplitsAll = !kTakesDots && Rows >= 4 && Vectors >= 2;
     // A smaller tile waits on the latency of its own sums, whatever the loads do.
-    static constexpr bool kSplitsB = kTakesDots || Rows * Vectors >= 8;
+    static constexpr bool kSplitsB = kTakesDots || Rows * Vectors >= 8 || Vectors == kMaxTileVectors;
     using Plain = PlainLoops::Loop<Ops, Rows, Vectors, std::conditional_t<kSplitsB, SplitB<Ops>, Ops>>;
     using Loop = std::conditional_t<kSplitsAll, SplitLoop<Ops, Rows, Vectors>, Plain>;
   };

@@ -23,12 +23,17 @@ ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to,
   if constexpr (!Compact) {
     // Long steps let an in-order core convert some vectors while others load.
     constexpr Index kVectors = kVectorRegisters / 4;
+    const bool is_long = count >= 2 * kVectors;
     ARMLET_ROLLED while (count >= 4 * kVectors) {
       prefetch<kPrefetchCopy>(from);
       convert_vectors<From, To, kVectors>(from, to, count);
     }
-    // This is the length of a row of a panel, whose neighbour is packed next.
-    if (count >= 2 * kVectors) {
+    // This is the length of a row of a panel, whose neighbour is packed next. The last step starts early to be whole.
+    ARMLET_ROLLED while (is_long && count > 0) {
+      const Index back = larger(0, 2 * kVectors - count);
+      from -= back;
+      to -= back;
+      count += back;
       prefetch<kCacheLine>(from);
       convert_vectors<From, To, kVectors / 2>(from, to, count);
     }
