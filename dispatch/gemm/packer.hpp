@@ -35,6 +35,13 @@ class Packer {
     return fits_header && measure(shape_, size_) ? Status::ok : Status::size_overflow;
   }
 
+  // Replaces the chosen layout, for weights that another operation reads. Returns false if they would be too large.
+  [[nodiscard]] bool use_layout(const PanelLayout& layout) {
+    shape_.layout = layout;
+    return measure(shape_, size_);
+  }
+
+  [[nodiscard]] const GemmKernel& reader() const { return *reader_; }
   [[nodiscard]] size_t bytes() const { return size_.bytes; }
   [[nodiscard]] const GemmKernels& kernels() const { return *kernels_; }
 

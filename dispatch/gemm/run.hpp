@@ -33,13 +33,20 @@ ARMLET_FORCE_INLINE void run_block(const Work& work, const Block& block, const P
   run_job(work, block, job);
 }
 
-ARMLET_FORCE_INLINE void run_section(const Work& work, Span rows, Span cols) {
+// A source is told of each block of K before it is multiplied, so that it can make that part of an operand on the spot.
+struct OperandsInMemory {
+  ARMLET_FORCE_INLINE void supply(Span /*depth*/) const {}
+};
+
+template <class Source>
+ARMLET_FORCE_INLINE void run_section(const Work& work, Span rows, Span cols, Source source) {
   const Selection& selection = work.plan.selection;
   const Blocking& blocking = work.plan.blocking;
   const Index k = work.plan.product.k;
   Block block{{}, {}, {}, rows.start, cols.start};
   do {
     block.depth = span_at(block.depth.end(), selection.layout.block_depth, k, least_depth(selection));
+    source.supply(block.depth);
     for (Index col = cols.start; col < cols.end(); col = block.cols.end()) {
       block.cols = span_at(col, blocking.block_cols, cols.end(), selection.layout.vector_cols);
       const Panels b = panels_of_b(work, block);
@@ -51,13 +58,14 @@ ARMLET_FORCE_INLINE void run_section(const Work& work, Span rows, Span cols) {
   } while (block.depth.end() < k);
 }
 
-__attribute__((noinline)) inline void run_sections(const Work& work, Span rows, Span cols) {
+template <class Source = OperandsInMemory>
+__attribute__((noinline)) void run_sections(const Work& work, Span rows, Span cols, Source source = {}) {
   const Blocking& blocking = work.plan.blocking;
   for (Span down{rows.start, 0}; down.end() < rows.end();) {
     down = span_at(down.end(), blocking.section_rows, rows.end());
     for (Span across{cols.start, 0}; across.end() < cols.end();) {
       across = span_at(across.end(), blocking.section_cols, cols.end(), work.plan.selection.layout.vector_cols);
-      run_section(work, down, across);
+      run_section(work, down, across, source);
     }
   }
 }
