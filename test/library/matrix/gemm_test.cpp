@@ -28,7 +28,7 @@ TEST_P(EveryGemmKernel, OfOuterProductsIsRight) {
   for (const auto& [types, sums] : arithmetics()) {
     if (!has_tiles_of_its_own(types)) continue;
     for (size_t m = 1; m <= 6; ++m) {
-      for (const size_t n : {3U, 7U, 11U, 16U, 32U}) {
+      for (const size_t n : {3U, 4U, 7U, 11U, 16U, 32U}) {
         if (n == 32 && sums != Accumulate::f16) continue;  // only half sums have so wide a tile
         ProductSpec spec{types, m, n, kDepthForEveryLoop};
         spec.packing = Packing::right;
@@ -50,7 +50,11 @@ TEST_P(EveryGemmKernel, OfDotProductsIsRight) {
 
 TEST_P(EveryGemmKernel, ThatCopiesOrFinishesIsRight) {
   for (const auto& [types, sums] : arithmetics()) {
-    for (Product& product : on_every_path(types, 13, 17, 9)) {
+    std::vector<Product> products = on_every_path(types, 13, 17, 9);
+    // Packed weights cannot be transposed to suit c, so the results are copied to it.
+    constexpr Order kRows = Order::row_major;
+    products.push_back({{types, 13, 17, 9, 1, kRows, kRows, Order::col_major, Packing::right}, variant});
+    for (Product& product : products) {
       product.options.accumulate = sums;
       if (product.spec.b == Order::col_major) product.options.activations = Activations::rounded;
       ASSERT_TRUE(product.is_right(context));
