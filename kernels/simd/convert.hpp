@@ -21,21 +21,23 @@ ARMLET_INLINE void convert_vectors(const typename From::T*& from, typename To::T
 template <class From, class To, bool Compact>
 ARMLET_INLINE void convert_row(const typename From::T* from, typename To::T* to, Index count) {
   if constexpr (!Compact) {
-    // Long steps let an in-order core convert some vectors while others load.
+    // Long steps let an in-order core convert some vectors while others load. A short step is the length of a row of a
+    // panel, whose neighbour is packed next.
     constexpr Index kVectors = kVectorRegisters / 4;
-    const bool is_long = count >= 2 * kVectors;
-    ARMLET_ROLLED while (count >= 4 * kVectors) {
-      prefetch<kPrefetchCopy>(from);
-      convert_vectors<From, To, kVectors>(from, to, count);
-    }
-    // This is the length of a row of a panel, whose neighbour is packed next. The last step starts early to be whole.
-    ARMLET_ROLLED while (is_long && count > 0) {
-      const Index back = larger(0, 2 * kVectors - count);
-      from -= back;
-      to -= back;
-      count += back;
-      prefetch<kCacheLine>(from);
-      convert_vectors<From, To, kVectors / 2>(from, to, count);
+    constexpr Index kShortStep = 2 * kVectors;
+    if (count >= kShortStep) {
+      ARMLET_ROLLED while (count >= 2 * kShortStep) {
+        prefetch<kPrefetchCopy>(from);
+        convert_vectors<From, To, kVectors>(from, to, count);
+      }
+      ARMLET_ROLLED while (count > 0) {
+        const Index back = larger(0, kShortStep - count);  // the last step starts early, to be whole
+        from -= back;
+        to -= back;
+        prefetch<kCacheLine>(from);
+        convert_vectors<From, To, kVectors / 2>(from, to, count);
+      }
+      return;
     }
   }
   ARMLET_ROLLED for (; count > 0; count -= 4) {
