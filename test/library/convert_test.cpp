@@ -20,16 +20,23 @@ struct Roundings {
 Roundings roundings(Type type) {
   Roundings all;
   const auto add = [&](uint32_t wide, uint32_t narrow) {
-    for (const uint32_t sign : {0U, 1U})
-      all.wide.push_back(float_from(wide | sign << 31)), all.narrow.push_back(uint16_t(narrow | sign << 15));
+    for (const uint32_t sign : {0U, 1U}) {
+      all.wide.push_back(float_from(wide | sign << 31));
+      all.narrow.push_back(uint16_t(narrow | sign << 15));
+    }
   };
   for (uint16_t low = 0; low < infinity_of(type); ++low) {
     const auto high = uint16_t(low + 1);
     uint32_t tie = uint32_t{low} << 16 | 0x8000;
     if (type == Type::f16) tie = float_bits(low == 0x7BFF ? 65520 : (widen_one(type, low) + widen_one(type, high)) / 2);
-    add(float_bits(widen_one(type, low)), low), add(tie - 1, low), add(tie, high & ~1U), add(tie + 1, high);
+    add(float_bits(widen_one(type, low)), low);
+    add(tie - 1, low);
+    add(tie, high & ~1U);
+    add(tie + 1, high);
   }
-  add(1, 0), add(0x7F7FFFFF, infinity_of(type)), add(0x7F800000, infinity_of(type));
+  add(1, 0);
+  add(0x7F7FFFFF, infinity_of(type));
+  add(0x7F800000, infinity_of(type));
   for (const uint32_t nan : {0x7F800001U, 0x7FC00000U, 0x7FFFFFFFU, 0x7FFF8000U}) add(nan, 0x7FFF);
   return all;
 }
@@ -56,7 +63,8 @@ TEST(Scalars, NarrowToNearestEvenAndKeepNan) {
 
 TEST(Scalars, WidenHalfExactly) {
   for (uint16_t bits = 0; bits < 0x7C00; ++bits) {
-    const int exponent = bits >> 10, fraction = bits & 0x3FF;
+    const int exponent = bits >> 10;
+    const int fraction = bits & 0x3FF;
     const double value = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
     ASSERT_EQ(widen_one(Type::f16, bits), value);
     ASSERT_EQ(widen_one(Type::f16, bits | 0x8000), -value);
@@ -87,7 +95,8 @@ TEST_P(Convert, StaysInsideBuffersOfSizes0To70) {
   for (size_t count = 0; count <= 70; ++count) {
     for (const Guard guard : {Guard::front, Guard::back}) {
       Tensor source({type, nullptr, 1, count, 0, 1}, 1, guard);
-      const Tensor wide({Type::f32, nullptr, 1, count, 0, 1}, 1, guard), copy(source.view, 1, guard);
+      const Tensor wide({Type::f32, nullptr, 1, count, 0, 1}, 1, guard);
+      const Tensor copy(source.view, 1, guard);
       source.randomise();
       ASSERT_EQ(widen(type, source.view.data, static_cast<float*>(wide.view.data), count, variant), Status::ok);
       ASSERT_EQ(wide.values(), source.values());

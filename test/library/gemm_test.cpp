@@ -14,9 +14,13 @@ TEST_P(Gemm, MatchesFloat64OnRandomShapes) {
 TEST_P(Gemm, MatchesFloat64OnPlainLayers) {
   for (size_t round = 0; round < rounds(6); ++round) {
     ProductSpec spec{{type, type, type}, between(1, 26), between(1, 50), between(1, 70)};
-    spec.b = one_of({Order::row_major, Order::col_major}), spec.packing = one_of({Packing::none, Packing::right});
+    spec.b = one_of({Order::row_major, Order::col_major});
+    spec.packing = one_of({Packing::none, Packing::right});
     Product product(spec, variant);
-    if (one_in(2)) product.use_biases(), product.options.clamp_min = 0;
+    if (one_in(2)) {
+      product.use_biases();
+      product.options.clamp_min = 0;
+    }
     if (one_in(3)) product.options.accumulate = Accumulate::f16;
     product.packs_for_other_sums = one_in(4);
     ASSERT_TRUE(product.is_right(context));
@@ -51,7 +55,9 @@ TEST_P(Gemm, MultipliesAndBroadcastsBatches) {
 
 TEST_P(Gemm, MatchesFloat64WithFewRowsOrColumns) {
   for (size_t round = 0; round < rounds(4); ++round) {
-    const size_t few = one_of<size_t>({1, 1, 2, 3, between(4, 9)}), many = between(1, 70), k = between(1, 140);
+    const size_t few = one_of<size_t>({1, 1, 2, 3, between(4, 9)});
+    const size_t many = between(1, 70);
+    const size_t k = between(1, 140);
     const Order order = one_of({Order::row_major, Order::row_major, Order::col_major, Order::any});
     ASSERT_TRUE(random_product(few, many, k, 1, order).is_right(context));
     ASSERT_TRUE(random_product(many, few, k, 1, order).is_right(context));
@@ -116,7 +122,8 @@ void expect_packing_to_be_reusable(const Kernels& kernels, Side side) {
           left ? ProductSpec{{type, other, other}, 21, size, 21} : ProductSpec{{other, type, other}, size, 21, 21},
           kernels.variant);
       Tensor& square = left ? product.a : product.b;
-      square.restore(bytes), square.view.packed = &weights;
+      square.restore(bytes);
+      square.view.packed = &weights;
       ASSERT_EQ(gemm(context, product.a, product.b, product.c), Status::ok);
       ASSERT_TRUE(product.holds_result({}));
     }
@@ -132,7 +139,9 @@ ARMLET_SUITE(GemmBlocks);
 
 TEST_P(GemmBlocks, MatchesFloat64AcrossEveryKindOfBlock) {
   const struct {
-    size_t m, n, k;
+    size_t m;
+    size_t n;
+    size_t k;
   } shapes[] = {{7, 18, 1025}, {1, 37, 2100},  {3, 9, 3100},  {50, 3, 1100}, {101, 19, 30}, {53, 35, 200},
                 {1, 4099, 9},  {14, 1030, 20}, {1500, 2, 17}, {13, 70, 390}, {150, 130, 0}};
   for (size_t round = 0; round < (rounds(1) + 4) / 5; ++round)
@@ -147,7 +156,8 @@ TEST_P(GemmBlocks, MatchesFloat64OnDeepUnpackedWeights) {
   for (const auto& [m, n, k] : shapes) {
     for (const Types& types : combinations(type)) {
       Product product({types, m, n, k, 1, Order::row_major, Order::col_major}, variant);
-      product.a.randomise(0, 1), product.b.randomise(0, 1);
+      product.a.randomise(0, 1);
+      product.b.randomise(0, 1);
       ASSERT_TRUE(product.is_right(context));
     }
   }

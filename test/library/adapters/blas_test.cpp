@@ -14,7 +14,10 @@ void cblas_sgemm(int, int, int, int, int, int, float, const float*, int, const f
 namespace {
 
 using Floats = std::vector<float>;
-constexpr int kRowMajor = 101, kColMajor = 102, kNoTrans = 111, kTrans = 112;
+constexpr int kRowMajor = 101;
+constexpr int kColMajor = 102;
+constexpr int kNoTrans = 111;
+constexpr int kTrans = 112;
 
 Floats product(float alpha, const Floats& a, const Floats& b, float beta, Floats c, int k = 2) {
   cblas_sgemm(kRowMajor, kNoTrans, kNoTrans, 2, 2, k, alpha, a.data(), 2, b.data(), 2, beta, c.data(), 2);
@@ -33,9 +36,11 @@ TEST(Blas, DoesNotReadTheOutputWhenBetaIsZero) {
 TEST(Blas, IgnoresAlphaWhenKIsZero) { EXPECT_EQ(product(INFINITY, {}, {}, 2, {1, 2, 3, 4}, 0), (Floats{2, 4, 6, 8})); }
 
 TEST(Blas, TakesLowerCaseLetters) {
-  const Floats a{1, 2, 3, 4}, b{5, 6, 7, 8};
+  const Floats a{1, 2, 3, 4};
+  const Floats b{5, 6, 7, 8};
   const int two = 2;
-  const float one = 1, zero = 0;
+  const float one = 1;
+  const float zero = 0;
   for (const char* transpose : {"t", "c"}) {
     Floats c(4);
     sgemm_(transpose, "n", &two, &two, &two, &one, a.data(), &two, b.data(), &two, &zero, c.data(), &two);
@@ -57,7 +62,8 @@ TEST(Blas, CopiesInputsThatTheOutputOverlaps) {
 
 TEST(Blas, NamesABadArgumentAndWritesNothingWithoutAHandler) {
   Floats c(4, 7);
-  const int two = 2, one = 1;
+  const int two = 2;
+  const int one = 1;
   testing::internal::CaptureStderr();
   cblas_sgemm(kRowMajor, kNoTrans, kNoTrans, 2, 2, 2, 1, c.data(), 1, c.data(), 2, 0, c.data(), 2);
   sgemm_("N", "N", &two, &two, &two, c.data(), c.data(), &two, c.data(), &two, c.data(), c.data(), &one);
@@ -68,7 +74,9 @@ TEST(Blas, NamesABadArgumentAndWritesNothingWithoutAHandler) {
 }
 
 TEST(Blas, ServesManyThreadsAtOnce) {
-  constexpr int kSize = 48, kThreads = 4, kRounds = 8;
+  constexpr int kSize = 48;
+  constexpr int kThreads = 4;
+  constexpr int kRounds = 8;
   constexpr size_t kElements = size_t{kSize} * kSize;
   const Floats ones(kElements, 1);
   std::vector<Floats> sums(kThreads, Floats(kElements));

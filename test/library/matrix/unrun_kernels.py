@@ -7,18 +7,16 @@ so that its symbols and the logs agree on addresses.
 """
 
 import argparse
-import bisect
 import re
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
-# An in-order schedule shares its function with the other schedule. It is known by its loop's name, and by the way it
-# loads: the upper half of each vector comes from an integer register.
-IN_ORDER_LOOP = re.compile(r"Split[A-Z]\w*<")
-INSERTS_UPPER_HALF = re.compile(r"\b(mov|ins)\s+v\d+\.d\[1\], x\d+")
-INSERTS_IN_A_SCHEDULE = 3
+# An in-order schedule shares its function with the other schedule, and is known by the way it loads: the upper half of
+# each vector comes from an integer register. A compiler does the same here and there, but seldom so often.
+INSERTS_UPPER_HALF = re.compile(r"^ *(\w+):\s+mov\s+v\d+\.d\[1\], x\d+", re.MULTILINE)
+INSERTS_IN_A_SCHEDULE = 4
 
 
 class Kernel(NamedTuple):
@@ -38,13 +36,17 @@ def kernels_in(program: Path) -> list[Kernel]:
     return sorted(kernels.values())
 
 
-def executed(logs: list[Path]) -> dict[int, str]:
-    """The text of each instruction, by its address."""
-    instructions = {}
-    for log in logs:
-        for address, text in re.findall(r"^0x([0-9a-f]+):(.*)$", log.read_text(), re.MULTILINE):
-            instructions[int(address, 16)] = text
-    return instructions
+def executed(logs: list[Path]) -> set[int]:
+    return {int(address, 16) for log in logs for address in re.findall(r"^0x(\w+):", log.read_text(), re.MULTILINE)}
+
+
+def in_order_schedules(program: Path, kernels: list[Kernel]) -> dict[Kernel, set[int]]:
+    """The addresses of each schedule's inserts."""
+    span = [f"--start-address={kernels[0].start}", f"--stop-address={kernels[-1].end}"]
+    code = subprocess.check_output(["aarch64-linux-gnu-objdump", "-d", "--no-show-raw-insn", *span, program], text=True)
+    inserts = [int(address, 16) for address in INSERTS_UPPER_HALF.findall(code)]
+    inside = {kernel: {at for at in inserts if kernel.start <= at < kernel.end} for kernel in kernels}
+    return {kernel: addresses for kernel, addresses in inside.items() if len(addresses) >= INSERTS_IN_A_SCHEDULE}
 
 
 def main() -> int:
@@ -55,17 +57,17 @@ def main() -> int:
     args = parser.parse_args()
 
     kernels = kernels_in(args.program)
-    instructions = executed(args.logs)
-    addresses = sorted(instructions)
-    schedules = [kernel for kernel in kernels if args.in_order and IN_ORDER_LOOP.search(kernel.name)]
+    if not kernels:
+        sys.exit(f"no symbol of {args.program} has the name of a kernel")
+    ran = executed(args.logs)
+    faults = [f"never ran: {kernel.name}" for kernel in kernels if kernel.start not in ran]
 
-    faults = [f"never ran: {kernel.name}" for kernel in kernels if kernel.start not in instructions]
-    for kernel in schedules:
-        inside = addresses[bisect.bisect_left(addresses, kernel.start) : bisect.bisect_left(addresses, kernel.end)]
-        if sum(bool(INSERTS_UPPER_HALF.search(instructions[address])) for address in inside) < INSERTS_IN_A_SCHEDULE:
+    schedules = in_order_schedules(args.program, kernels) if args.in_order else {}
+    if args.in_order and not schedules:
+        faults.append("no kernel has the instructions of an in-order schedule")
+    for kernel, inserts in schedules.items():
+        if len(inserts & ran) < INSERTS_IN_A_SCHEDULE:
             faults.append(f"its in-order schedule never ran: {kernel.name}")
-    if not kernels or (args.in_order and not schedules):
-        faults.append("no symbol has the name of a kernel, or of an in-order schedule")
 
     print("\n".join(faults) or f"all {len(kernels)} kernels ran, and {len(schedules)} in-order schedules")
     return 1 if faults else 0
