@@ -180,8 +180,9 @@ __attribute__((noinline)) inline void lay_out_buffers(const Product& product, co
   const Index most_cols = blocking.block_cols + spare_cols(selection);
   ScratchLayout scratch;
   if (selection.copies_a || selection.copies_b()) {
-    buffers.line_stride =
-        line_stride(smaller(product.k, selection.layout.block_depth + least_depth(selection) - 1), kernel.a);
+    // Short rows without gaps can be copied as one run.
+    const Index most_depth = smaller(product.k, selection.layout.block_depth + least_depth(selection) - 1);
+    buffers.line_stride = line_stride(align_up(most_depth, kernel.unit), kernel.a);
     constexpr Index kSpareRows = 3;  // rows are put in pairs four at a time
     const Index rows = (blocking.keeps_a ? blocking.section_rows : blocking.block_rows) + kSpareRows;
     if (selection.copies_a) buffers.a = scratch.add(rows * buffers.line_stride * bytes_of(kernel.a));

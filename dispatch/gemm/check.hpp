@@ -61,9 +61,9 @@ ARMLET_FORCE_INLINE Status check_packed(const armlet_matrix& input, Side side, s
   return Status::ok;
 }
 
-ARMLET_FORCE_INLINE bool take_input(const armlet_matrix& input, size_t batch, Source source, Operand& operand) {
+ARMLET_FORCE_INLINE bool take_input(const armlet_matrix& input, size_t batch, Origin origin, Operand& operand) {
   const state::Packed* packed = packed_of(input);
-  operand.source = packed ? Source::constant : source;
+  operand.origin = packed ? Origin::constant : origin;
   if (!packed) return take_matrix(input, batch, operand);
   take_strides(packed->matrix, batch, operand);
   operand.constant = static_cast<const char*>(packed->matrix.data);
@@ -76,8 +76,8 @@ __attribute__((noinline, cold)) inline void leave_out_inputs(const GemmArguments
   const char* never_read = "";
   product.k = 0;
   product.alpha = 1;
-  product.a = {never_read, 0, 1, 0, {}, static_cast<Type>(unwrapped(given.a).type), Source::constant};
-  product.b = {never_read, 0, 0, 0, {}, static_cast<Type>(unwrapped(given.b).type), Source::constant};
+  product.a = {never_read, 0, 1, 0, {}, static_cast<Type>(unwrapped(given.a).type), Origin::constant};
+  product.b = {never_read, 0, 0, 0, {}, static_cast<Type>(unwrapped(given.b).type), Origin::constant};
   product.b_is_in_panels = false;
 }
 
@@ -162,11 +162,11 @@ ARMLET_FORCE_INLINE Status check(const GemmArguments& given, Type narrow_type, P
   product.b_is_in_panels = given.b.packed && packed_of(given.b)->shape.layout.panel_cols != 0;
 
   if (ARMLET_UNLIKELY(!take_matrix(given.c, given.batch, product.c))) return Status::size_overflow;
-  const Source source_of_b = given.a.packed ? Source::given_either : Source::given_b;
+  const Origin origin_of_b = given.a.packed ? Origin::given_either : Origin::given_b;
   if (ARMLET_UNLIKELY(product.k == 0 || is_zero(product.alpha))) {
     leave_out_inputs(given, product);
-  } else if (ARMLET_UNLIKELY(!take_input(given.a, given.batch, Source::given_a, product.a) ||
-                             !take_input(given.b, given.batch, source_of_b, product.b))) {
+  } else if (ARMLET_UNLIKELY(!take_input(given.a, given.batch, Origin::given_a, product.a) ||
+                             !take_input(given.b, given.batch, origin_of_b, product.b))) {
     return Status::size_overflow;
   }
   return ARMLET_UNLIKELY(output_overlaps_itself(product)) ? Status::output_overlaps_itself : Status::ok;

@@ -20,7 +20,7 @@ inline Footprint input_footprint(const char* data, const Operand& input, Index b
 }
 
 inline Footprint bias_footprint(const Bias& bias, Index batch, Index count) {
-  const Operand row{nullptr, 0, 1, bias.batch_stride, {}, bias.type, Source::constant};
+  const Operand row{nullptr, 0, 1, bias.batch_stride, {}, bias.type, Origin::constant};
   return footprint_of(bias.values, row, batch, 1, bias.values ? count : 0);
 }
 

@@ -27,7 +27,7 @@ class Packer {
     shape_ = weights;
     const auto depth = static_cast<Index>(depth_of(shape_));
     if (shape_.side == Side::left || suits_dots(static_cast<Index>(shape_.cols), depth)) {
-      shape_.layout = {0, 0, 0, line_stride(depth, shape_.type)};
+      shape_.layout = {0, 0, 0, line_stride(align_up(depth, kLineMultiple), shape_.type)};
     } else {
       shape_.layout = layout_for(*reader_, align_up(larger(depth, 1), kDepthMultiple));
     }
@@ -96,6 +96,8 @@ class Packer {
   }
 
  private:
+  static constexpr Index kLineMultiple = 4;
+
   [[nodiscard]] const GemmKernel& kernel_for_many_rows(bool allows_half_sums) const {
     const GemmKernel* const* kernel = kernels_->best_first;
     while ((*kernel)->max_rows != kAnyRows || ((*kernel)->sums != Type::f32 && !allows_half_sums)) ++kernel;

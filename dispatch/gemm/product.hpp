@@ -8,7 +8,7 @@
 ARMLET_BEGIN_DETAIL
 
 // Where a run finds the address of an input. Beside packed weights, the caller's b may also come as `a`.
-enum class Source { given_a, given_b, given_either, constant };
+enum class Origin { given_a, given_b, given_either, constant };
 
 // A stride that leads nowhere, such as that of a single row, has the value that suits the kernels.
 struct Operand {
@@ -18,7 +18,7 @@ struct Operand {
   Index batch_stride;
   Extent extent;
   Type type;
-  Source source;  // of a and b alone
+  Origin origin;  // of a and b alone
 
   [[nodiscard]] ARMLET_FORCE_INLINE View at(const char* data) const {
     return {const_cast<char*>(data), row_stride, col_stride, type};
@@ -80,8 +80,8 @@ ARMLET_FORCE_INLINE Addresses locate(const Product& product, const armlet_gemm_d
   const void* const left = data.a;
   const void* const right = data.b;
   const auto address_of = [left, right](const Operand& input) {
-    const void* const by_source[] = {left, right, right ? right : left, input.constant};
-    return static_cast<const char*>(by_source[static_cast<int>(input.source)]);
+    const void* const by_origin[] = {left, right, right ? right : left, input.constant};
+    return static_cast<const char*>(by_origin[static_cast<int>(input.origin)]);
   };
   return {address_of(product.a),      address_of(product.b),
           static_cast<char*>(data.c), static_cast<const char*>(data.residual),

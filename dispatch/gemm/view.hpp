@@ -39,10 +39,8 @@ ARMLET_FORCE_INLINE bool lines_conflict(Index stride, Type type) {
 
 // The stride that armlet gives lines of so many elements in memory of its own.
 ARMLET_FORCE_INLINE Index line_stride(Index length, Type type) {
-  constexpr Index kMultiple = 4;
   constexpr Index kPadding = 32;
-  const Index stride = align_up(length, kMultiple);
-  return stride != 0 && lines_conflict(stride, type) ? stride + kPadding : stride;
+  return length != 0 && lines_conflict(length, type) ? length + kPadding : length;
 }
 
 ARMLET_END_DETAIL

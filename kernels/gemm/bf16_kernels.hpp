@@ -13,14 +13,15 @@ namespace bf16 {
 
 using Isa = neon::FusedIsa;
 
+using EvenHeights = Heights<2, 4, 6>;
 #if defined(__aarch64__)
-using BfdotSizes = TileSizes<Heights<1, 6>, Heights<>, Heights<>, Heights<1, 2, 4, 6>>;
-using BfmmlaSizes = TileSizes<Heights<1, 2, 6>, Heights<1, 2, 6>, Heights<>, EveryHeight>;
-using WideningSizes = TileSizes<Heights<1>, Heights<>, Heights<>, Heights<1, 3>>;
+using BfdotSizes = TileSizes<Heights<2, 6>, Heights<>, Heights<>, Heights<1, 2, 4, 6>>;
+using BfmmlaSizes = TileSizes<EvenHeights, EvenHeights, EvenHeights, EvenHeights>;
+using WideningSizes = TileSizes<Heights<3>, Heights<>, Heights<>, Heights<1, 3>>;
 #else
-using BfdotSizes = TileSizes<Heights<1, 6>, Heights<1, 2, 4, 6>>;
-using BfmmlaSizes = TileSizes<Heights<1, 2, 6>, Heights<1, 2, 4, 6>>;
-using WideningSizes = TileSizes<Heights<1>, Heights<1, 2>>;
+using BfdotSizes = TileSizes<Heights<2, 6>, Heights<1, 2, 4, 6>>;
+using BfmmlaSizes = TileSizes<EvenHeights, EvenHeights>;
+using WideningSizes = TileSizes<Heights<2>, Heights<1, 2>>;
 #endif
 
 struct BfdotOps : FloatSums<Isa, Format>, Operands<BFloat16, LanePairs, u16x8> {

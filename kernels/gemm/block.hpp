@@ -1,7 +1,7 @@
 // Covers a block with tiles: the largest wherever it fits, and smaller ones along the edges.
 //
-// Each size of tile is a function of its own, so a kernel compiles only some sizes. Any other is covered by several
-// smaller tiles, which trades some speed on the edges for code size.
+// Each size of tile is a function of its own, so a kernel compiles only some sizes. A height that it lacks takes a
+// taller tile, and a width several narrower ones, which trades some speed on the edges for code size.
 #pragma once
 
 #include "tile.hpp"

@@ -8,7 +8,7 @@
 
 ARMLET_BEGIN_DETAIL
 
-// Each list that is not empty starts with 1, so that any block can be covered.
+// Each serves the rows down to the next lower one, by repeating a row.
 template <int... Rows>
 struct Heights {
   static constexpr bool has([[maybe_unused]] int rows) { return ((rows == Rows) || ...); }
@@ -39,19 +39,25 @@ class Tiles {
  private:
   static constexpr int kMediumRows = 4;
 
+  static constexpr int least_rows(int rows, int vectors) {
+    while (rows > 1 && !Sizes::has(rows - 1, vectors)) --rows;
+    return rows;
+  }
+
   // Enters the tile of this size, if Sizes has it, and then each larger one.
   template <int Rows = 1, int Vectors = 1>
   static constexpr void enter_from(TileTable& table) {
     if constexpr (Sizes::has(Rows, Vectors)) {
+      constexpr int kLeastRows = least_rows(Rows, Vectors);
+      static_assert(Ops::kRowsPerA == 1 || (Rows % 2 == 0 && kLeastRows == Rows - 1),
+                    "only a row can be repeated, not a pair");
       using Loop = typename Loops::template Loop<Ops, Rows, Vectors>;
       for (int wide = Vectors - 1; wide < kMaxTileVectors; ++wide) {
         TileTable::Width& width = table.widest_within[wide];
         width.vectors = Vectors;
-        for (int rows = Rows; rows <= kManyRows; ++rows) {
-          if (Rows > kMediumRows && Sizes::has(kMediumRows - 1, Vectors) && Sizes::has(kMediumRows, Vectors) &&
-              are_better_shared(rows))
-            continue;
-          width.first_for[rows - 1] = Isa::template kernel<Tile<Ops, Rows, Vectors, Loop>>;
+        for (int rows = kLeastRows; rows <= kManyRows; ++rows) {
+          if (Rows > kMediumRows && Sizes::has(kMediumRows, Vectors) && are_better_shared(rows)) continue;
+          width.first_for[rows - 1] = Isa::template kernel<Tile<Ops, Rows, Vectors, Loop, kLeastRows>>;
         }
       }
     }

@@ -25,8 +25,8 @@ template <>
 struct FloatTiling<neon::Isa> {
   using OuterIsa = neon::Isa;
   using Loops = InOrderLoops;
-  using Floats = TileSizes<EveryHeight, EveryHeight, Heights<1, 2, 3, 4, 6>, EveryHeight>;
-  using Widening = TileSizes<Heights<1, 4>, Heights<>, Heights<>, Heights<1, 2, 3, 4, 5>>;
+  using Floats = TileSizes<Heights<2, 4, 6>, Heights<1, 3, 6>, Heights<1, 3, 6>, EveryHeight>;
+  using Widening = TileSizes<Heights<2, 5>, Heights<2, 5>, Heights<>, Heights<1, 2, 3, 4, 5>>;
   using FloatDots = TileSizes<Heights<1, 2, 3>, Heights<1, 2, 3>>;
   using Dots = TileSizes<Heights<1, 2, 3>>;
 };
@@ -36,8 +36,8 @@ template <>
 struct FloatTiling<neon::Isa> {
   using OuterIsa = neon::Isa;
   using Loops = PlainLoops;
-  using Floats = TileSizes<EveryHeight, EveryHeight>;
-  using Widening = TileSizes<Heights<1, 4>, Heights<1, 2, 3, 4, 5>>;
+  using Floats = TileSizes<Heights<2, 4, 6>, EveryHeight>;
+  using Widening = TileSizes<Heights<2, 5>, Heights<1, 2, 3, 4, 5>>;
   using FloatDots = TileSizes<Heights<1, 2, 3>>;
   using Dots = FloatDots;
 };

@@ -9,7 +9,7 @@
 
 ARMLET_BEGIN_DETAIL
 
-// Where Unit is more than 1, columns are written in fours, so the target needs room for that.
+// Where Unit is more than 1, the last column is repeated to complete its pair, or its four, so the target needs room.
 template <Index Unit, bool Compact>
 class Interleave {
  public:
@@ -25,7 +25,8 @@ class Interleave {
       }
     }
     const Index whole_rows = job.rows & -Unit;
-    ARMLET_ROLLED for (Index col = whole_rows < job.rows ? 0 : whole_cols; col < job.cols; ++col) {
+    const Index padded_cols = Unit > 1 ? align_up(job.cols, 2) : job.cols;
+    ARMLET_ROLLED for (Index col = whole_rows < job.rows ? 0 : whole_cols; col < padded_cols; ++col) {
       copy_elements(job, col < whole_cols ? whole_rows : 0, col);
     }
   }
@@ -94,7 +95,7 @@ class Interleave {
 
   // One column, from a given row on.
   static ARMLET_INLINE void copy_elements(const CopyJob& job, Index first_row, Index col) {
-    const T* from = static_cast<const T*>(job.from) + col * job.from_col_stride;
+    const T* from = static_cast<const T*>(job.from) + smaller(col, job.cols - 1) * job.from_col_stride;
     T* to = static_cast<T*>(job.to) + (col & -2) * job.to_col_stride + col % 2 * Unit +
             first_row / Unit * job.to_row_stride;
     ARMLET_ROLLED for (Index row = first_row; row < job.rows; row += Unit) {

@@ -110,8 +110,8 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
       a_at[row] = opaque(a_at[row] + count);
       if constexpr (Ops::kRowsPerA == 1) {
         a_[row] = parts[row];
-      } else if (row % 2 == 1 || row == Rows - 1) {
-        a_[row / 2] = join(parts[row & -2], parts[row]);
+      } else if (row % 2 == 1) {
+        a_[row / 2] = join(parts[row - 1], parts[row]);
         hold(a_[row / 2]);
       }
     }

@@ -18,7 +18,8 @@ struct TileColumns {
   Index cols;
 };
 
-// Repeats a tile down those columns from first_row, as far as it fits whole. Returns the row at which it stopped.
+// Repeats a tile down those columns from first_row, for as long as it suits the rows that are left. Returns the row
+// after the last tile.
 using TileFunction = Index (*)(const BlockJob&, const TileColumns&, Index first_row);
 
 // A tile of one or two rows waits on its loads. So where a full tile would leave only those, two of medium height
@@ -29,7 +30,8 @@ ARMLET_FORCE_INLINE constexpr bool are_better_shared(Index rows) { return rows >
 // Half-precision sums start afresh after this many K values, and their totals meet in a second sum.
 inline constexpr Index kHalfInterval = 128;
 
-template <class Ops, int Rows, int Vectors, class Loop>
+// It also serves fewer rows, down to LeastRows, for which the kernel has no tile of their own.
+template <class Ops, int Rows, int Vectors, class Loop, int LeastRows = Rows>
 struct Tile {
   static ARMLET_INLINE Index run(const BlockJob& job, const TileColumns& columns, Index first_row) {
     const BlockSetup& setup = job.setup;
@@ -44,16 +46,17 @@ struct Tile {
       for (char* c = top + col * setup.c_col_stride;; c += Rows * setup.c_row_stride) {
         Loop tile;
         typename Store::Results results;
-        point_at(tile, setup, columns, a, b);
+        const TileSize size{larger(LeastRows, smaller(job.rows - row, Rows)), columns.cols};
+        point_at(tile, setup, columns, size, a, b);
         multiply(results, tile, job);
         // No register is free to hold the biases during the loop.
         if (ARMLET_LIKELY(job.biases.of_cols)) Store::add_col_biases(results, reloaded(biases));
-        if (ARMLET_UNLIKELY(job.biases.of_rows)) Store::add_row_biases(results, job.biases.of_rows + row);
+        if (ARMLET_UNLIKELY(job.biases.of_rows)) Store::add_row_biases(results, job.biases.of_rows + row, size.rows);
         if (ARMLET_UNLIKELY(setup.clamp.active)) Store::clamp(results, setup.clamp);
-        Store::store_tile(results, setup, c, columns.cols);
+        Store::store_tile(results, setup, c, {size.rows, columns.cols});
         row = opaque(row + Rows);
         const Index left = job.rows - row;
-        if (left < Rows || (Rows == kMaxTileRows && are_better_shared(left))) break;
+        if (left < LeastRows || (Rows == kMaxTileRows && are_better_shared(left))) break;
       }
       col += setup.panel_cols;
       if (col >= columns.end_col) return row;
@@ -68,17 +71,17 @@ struct Tile {
   static constexpr Index kWidth = Store::kWidth;
 
   // Leaves `a` at the next tile's rows.
-  static ARMLET_INLINE void point_at(Loop& tile, const BlockSetup& setup, const TileColumns& columns, const A*& a,
-                                     const B* b) {
+  static ARMLET_INLINE void point_at(Loop& tile, const BlockSetup& setup, const TileColumns& columns, TileSize size,
+                                     const A*& a, const B* b) {
     // Clang would reload these after each asm.
     const Index a_stride = setup.a_stride;
     const Index b_stride = columns.b.stride;
-    const Index cols = columns.cols;
+    const Index cols = size.cols;
     tile.b_stride = b_stride;
     tile.b_last = Store::last_col(cols) * Ops::kUnit * kBytes<B>;
     ARMLET_UNROLLED_FOR (row, Rows) {
       tile.a_at[row] = a;
-      a = opaque(add_bytes(a, a_stride));
+      a = opaque(add_bytes(a, row + 1 == Rows ? a_stride : size.step_to(row + 1, a_stride)));
     }
     ARMLET_UNROLLED_FOR (column, Loop::kPointersToB) {
       b = opaque(add_bytes(b, columns_before(column, cols) * b_stride));

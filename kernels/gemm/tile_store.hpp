@@ -3,13 +3,23 @@
 // Biases are added last. A sum that started from a large bias would round each of its terms away.
 //
 // A tile whose columns do not fill its vectors moves the last vector left until it ends with them, and so stores some
-// elements twice. Only a c that is narrower than one vector needs a partial store.
+// elements twice. One that lacks rows repeats its last row, in the same way. Only a c that is narrower than a vector,
+// or whose columns lie apart, is stored lane by lane.
 #pragma once
 
 #include "../simd/finish.hpp"
 #include "tile_state.hpp"
 
 ARMLET_BEGIN_DETAIL
+
+// The part of c that a tile covers.
+struct TileSize {
+  Index rows;
+  Index cols;
+
+  // From the row before to this one.
+  [[nodiscard]] ARMLET_INLINE Index step_to(Index row, Index stride) const { return row < rows ? stride : 0; }
+};
 
 template <class Ops, int Rows, int Vectors>
 struct TileStore {
@@ -46,11 +56,11 @@ struct TileStore {
     }
   }
 
-  static ARMLET_INLINE void add_row_biases(Results& results, const float* biases) {
+  static ARMLET_INLINE void add_row_biases(Results& results, const float* biases, Index rows) {
     ARMLET_UNROLLED_FOR (r, kHeight) {
       const Index row = r * Ops::kRowsPerA;
-      f32x4 floats = splat(biases[row]);
-      if (kInPairs && row + 1 < Rows) floats = zip<8, kLower>(floats, splat(biases[row + 1]));
+      f32x4 floats = splat(biases[smaller(row, rows - 1)]);
+      if (kInPairs) floats = zip<8, kLower>(floats, splat(biases[smaller(row + 1, rows - 1)]));
       const Result bias = Ops::as_result(floats);
       ARMLET_UNROLLED_FOR (v, kWidth) results[r][v] = Math::add(results[r][v], bias);
     }
@@ -62,95 +72,110 @@ struct TileStore {
     ARMLET_UNROLLED_FOR (r, kHeight) clamp_all<Math>(results[r], min, max);
   }
 
-  static ARMLET_INLINE void store_tile(const Results& results, const BlockSetup& setup, void* c, Index cols) {
+  static ARMLET_INLINE void store_tile(const Results& results, const BlockSetup& setup, void* c, TileSize size) {
     using Narrow = typename Ops::Narrow;
     if constexpr (Ops::kResults != Type::f32) {
-      store_as<Narrow>(results, setup, c, cols);
+      store_as<Narrow>(results, setup, c, size);
     } else {
       if constexpr (!std::is_same_v<Narrow, FloatFormat>) {
-        if (ARMLET_LIKELY(setup.narrows)) return store_as<Narrow>(results, setup, c, cols);
+        if (ARMLET_LIKELY(setup.narrows)) return store_as<Narrow>(results, setup, c, size);
       }
-      store_as<FloatFormat>(results, setup, c, cols);
+      store_as<FloatFormat>(results, setup, c, size);
     }
   }
 
  private:
   template <class Format>
-  static ARMLET_INLINE void store_as(const Results& results, const BlockSetup& setup, void* corner, Index cols) {
+  static ARMLET_INLINE void store_as(const Results& results, const BlockSetup& setup, void* corner, TileSize size) {
     using T = typename Format::T;
     auto* c = static_cast<T*>(corner);
     if constexpr (Vectors == 1 || Ops::kForm == Form::dot_products) {
-      if (ARMLET_UNLIKELY(cols < kCols || setup.c_col_stride != kBytes<T>)) {
-        return store_by_columns<Format>(results, setup, c, cols);
+      if (ARMLET_UNLIKELY(size.cols < kCols || setup.c_col_stride != kBytes<T>)) {
+        return store_lanes<Format>(results, setup, c, size);
       }
     }
     if constexpr (kInPairs && sizeof(T) == 2 && Vectors % 2 == 0) {
-      if (ARMLET_LIKELY(cols == Vectors * kCols)) return store_row_pairs<Format>(results, c, setup.c_row_stride);
+      if (ARMLET_LIKELY(size.cols == Vectors * kCols))
+        return store_row_pairs<Format>(results, c, setup.c_row_stride, size);
     }
-    store_rows<Format>(results, c, setup.c_row_stride, last_col(cols));
+    const Index stride = setup.c_row_stride;
+    ARMLET_UNROLLED_FOR (row, Rows) {
+      if (row > 0) c = opaque(add_bytes(c, size.step_to(row, stride)));
+      store_vectors_of_row<Format, 0, Vectors - 1>(c, results, row);
+      store_vectors_of_row<Format, Vectors - 1, 1>(c + last_col(size.cols), results, row);
+    }
   }
 
-  template <class Format>
-  static ARMLET_INLINE void store_rows(const Results& results, typename Format::T* c, Index stride, Index last) {
-    ARMLET_UNROLLED_FOR (row, Rows) {
-      if (row > 0) c = opaque(add_bytes(c, stride));
-      store_vectors_of_row<Format, 0, Vectors - 1>(c, results, row);
-      store_vectors_of_row<Format, Vectors - 1, 1>(c + last, results, row);
+  static ARMLET_INLINE Result vector_of_row(const Results& results, Index row, Index v) {
+    if constexpr (kInPairs) {
+      const Result left = results[row / 2][2 * v];
+      const Result right = results[row / 2][2 * v + 1];
+      return row % 2 == 0 ? zip<8, kLower>(left, right) : zip<8, kUpper>(left, right);
+    } else {
+      return results[row][v];
     }
   }
 
   template <class Format, Index First, Index Count>
   static ARMLET_INLINE void store_vectors_of_row(typename Format::T* to, const Results& results, Index row) {
-    const Result* vectors = results[row / Ops::kRowsPerA] + First * Ops::kRowsPerA;
     if constexpr (Ops::kResults != Type::f32) {
-      ARMLET_UNROLLED_FOR (v, Count) store(to + v * kCols, vectors[v]);
-    } else if constexpr (!kInPairs) {
-      store_floats<Format, Count>(to, vectors);
+      ARMLET_UNROLLED_FOR (v, Count) store(to + v * kCols, results[row][First + v]);
     } else if constexpr (Count > 0) {
-      f32x4 own[size_t{Count}];
-      ARMLET_UNROLLED_FOR (v, Count) {
-        const f32x4 left = vectors[2 * v];
-        const f32x4 right = vectors[2 * v + 1];
-        own[v] = row % 2 == 0 ? zip<8, kLower>(left, right) : zip<8, kUpper>(left, right);
-      }
-      store_floats<Format, Count>(to, own);
+      f32x4 vectors[size_t{Count}];
+      ARMLET_UNROLLED_FOR (v, Count) vectors[v] = vector_of_row(results, row, First + v);
+      store_floats<Format, Count>(to, vectors);
     }
   }
 
   // Narrowing a pair of rows first leaves half as many vectors to take apart.
   template <class Format>
-  static ARMLET_INLINE void store_row_pairs(const Results& results, typename Format::T* c, Index stride) {
+  static ARMLET_INLINE void store_row_pairs(const Results& results, typename Format::T* c, Index stride,
+                                            TileSize size) {
     ARMLET_UNROLLED_FOR (r, kHeight) {
       u32x4 both[size_t{Vectors}];
       ARMLET_UNROLLED_FOR (v, Vectors) both[v] = as<u32x4>(Format::narrow(results[r][2 * v], results[r][2 * v + 1]));
       if (r > 0) c = opaque(add_bytes(c, stride));
-      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+      ARMLET_UNROLLED_FOR (v, Vectors / 2) {
         store(c + 8 * v, as<u16x8>(shuffle<0, 2, 4, 6>(both[2 * v], both[2 * v + 1])));
-      if (2 * r + 1 == Rows) continue;
-      c = opaque(add_bytes(c, stride));
-      ARMLET_UNROLLED_FOR (v, Vectors / 2)
+      }
+      c = opaque(add_bytes(c, size.step_to(2 * r + 1, stride)));
+      ARMLET_UNROLLED_FOR (v, Vectors / 2) {
         store(c + 8 * v, as<u16x8>(shuffle<1, 3, 5, 7>(both[2 * v], both[2 * v + 1])));
+      }
     }
   }
 
-  // Columns that are few, or apart, go one by one through the integer side.
   template <class Format>
-  static ARMLET_INLINE void store_by_columns(const Results& results, const BlockSetup& setup, typename Format::T* c,
-                                             Index cols) {
-    using T = typename Format::T;
-    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>;
-    constexpr Index kStride = Vectors * kCols;
-    T buffer[size_t{Rows * kStride}];
-    store_rows<Format>(results, buffer, kStride * kBytes<T>, last_col(cols));
+  static ARMLET_INLINE auto narrowed(Result result) {
+    if constexpr (Ops::kResults == Type::f32) {
+      return Format::narrow(result);
+    } else {
+      return result;
+    }
+  }
+
+  template <class Format>
+  static ARMLET_INLINE void store_lanes(const Results& results, const BlockSetup& setup, typename Format::T* c,
+                                        TileSize size) {
+    // Outer products come here only for fewer columns than a vector has, and those are adjacent.
+    constexpr bool kTakesDots = Ops::kForm == Form::dot_products;
+    constexpr Index kMostLanes = kTakesDots ? kCols : kCols - 1;
     const Index row_stride = setup.c_row_stride;
-    const Index col_stride = setup.c_col_stride;
-    const T* from = reloaded(buffer);
-    ARMLET_ROLLED for (const T* end = from + cols; from != end; ++from) {
-      Bits column[size_t{Rows}];
-      ARMLET_UNROLLED_FOR (r, Rows) __builtin_memcpy(column + r, from + r * kStride, sizeof(T));
-      ARMLET_UNROLLED_FOR (r, Rows)
-        __builtin_memcpy(reinterpret_cast<char*>(c) + r * row_stride, column + r, sizeof(T));
-      c = add_bytes(c, col_stride);
+    const Index col_stride = kTakesDots ? setup.c_col_stride : kBytes<typename Format::T>;
+    ARMLET_UNROLLED_FOR (v, Vectors) {
+      decltype(narrowed<Format>(Result{})) vectors[size_t{Rows}];
+      typename Format::T* to[size_t{Rows}] = {add_bytes(c, v * last_col(size.cols) * col_stride)};
+      ARMLET_UNROLLED_FOR (row, Rows) {
+        vectors[row] = narrowed<Format>(vector_of_row(results, row, v));
+        if (row > 0) to[row] = add_bytes(to[row - 1], size.step_to(row, row_stride));
+      }
+      ARMLET_UNROLLED_FOR (lane, kMostLanes) {
+        if (Vectors == 1 && lane > 0 && lane >= size.cols) continue;
+        ARMLET_UNROLLED_FOR (row, Rows) {
+          set_element(to[row], vectors[row][lane]);
+          to[row] = opaque(add_bytes(to[row], col_stride));
+        }
+      }
     }
   }
 };
