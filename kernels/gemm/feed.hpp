@@ -18,10 +18,7 @@ class Feed {
 
   template <class Loop>
   ARMLET_INLINE void start(Loop& loop) {
-    ARMLET_UNROLLED_FOR (turn, kLoadAhead) {
-      load_turn(loop, turn);
-      widen_turn(turn + kWidenAhead - kLoadAhead);
-    }
+    start_turns(loop, UpTo<int{kLoadAhead}>{});
   }
 
   // The vector for one use of a turn.
@@ -49,6 +46,12 @@ class Feed {
 
   // The A53 refuses a load in the fourth cycle after a multiply-add, so it goes in the fourth after the widening.
   static constexpr Index kLoadingUse = kWidens && (kWidenAhead < kLoadAhead) && (Uses > 3) ? 3 : 0;
+
+  // At -Oz, clang fails to unroll this as a loop.
+  template <class Loop, int... FirstTurns>
+  ARMLET_INLINE void start_turns([[maybe_unused]] Loop& loop, Sequence<FirstTurns...> /*turns*/) {
+    ((load_turn(loop, FirstTurns), widen_turn(FirstTurns + kWidenAhead - kLoadAhead)), ...);
+  }
 
   template <class Loop>
   ARMLET_INLINE void load_turn(Loop& loop, Index turn) {
