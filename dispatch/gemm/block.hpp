@@ -108,7 +108,10 @@ class Blocker {
       // A block that is made on the spot stays in the L1 cache, if a is small enough to be read again for each one.
       cols = fit(cols, b_line_, a_is_small_ ? near_ : far_, panel_cols_);
     } else if (product_.m > tile_rows_) {
-      cols = fit(cols, b_line_, far_, panel_cols_);
+      // Columns that share cache sets take up more of the cache than their bytes.
+      const bool conflict =
+          selection_.path_of_b == PathOfB::in_place && lines_conflict(product_.b.col_stride, product_.b.type);
+      cols = fit(cols, conflict ? larger(b_line_, 2 * kSetConflictBytes) : b_line_, far_, panel_cols_);
     }
     if (stages()) cols = fit(cols, smaller(product_.m, tile_rows_) * kBytes<float>, kMaxStageBytes, panel_cols_);
     if (ARMLET_UNLIKELY(widens_biases(product_))) cols = fit(cols, 1, kMaxWidenedBiases, panel_cols_);

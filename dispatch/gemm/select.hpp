@@ -139,13 +139,23 @@ ARMLET_FORCE_INLINE PathOfB choose_path_of_b(const Product& product, const Selec
   return PathOfB::copied_to_panels;
 }
 
-ARMLET_FORCE_INLINE void choose_path_of_a(const Product& product, Selection& selection) {
+// Rows that are about a whole number of cache ways apart share one set, which has no room for all those of a tile.
+ARMLET_FORCE_INLINE bool rows_evict_each_other(const Product& product, const GemmKernel& kernel, const Device& device) {
+  const Index way_bytes = device.l1_bytes / 4;  // a power of two
+  constexpr Index kMostRowsInASet = 3;
+  const Index bytes = product.a.row_stride * bytes_of(product.a.type) + kCacheLine / 2;
+  if (ARMLET_LIKELY(bytes < way_bytes || (bytes & (way_bytes - 1)) >= kCacheLine)) return false;
+  return smaller(product.m, kernel.tile_rows) > kMostRowsInASet && product.n >= kernel.tile_cols;
+}
+
+ARMLET_FORCE_INLINE void choose_path_of_a(const Product& product, const Device& device, Selection& selection) {
   // With fewer columns, it is cheaper to pair the rows in registers for each panel.
   constexpr Index kMinColsForPairs = 65;
   const GemmKernel& kernel = *selection.kernel;
   const bool keeps_type = kernel.a == product.a.type;
   selection.pairs_rows = kernel.pairs_rows && keeps_type && product.n >= kMinColsForPairs;
-  selection.copies_a = !keeps_type || product.a.col_stride != 1 || selection.pairs_rows;
+  selection.copies_a = !keeps_type || product.a.col_stride != 1 || selection.pairs_rows ||
+                       rows_evict_each_other(product, kernel, device);
 }
 
 ARMLET_FORCE_INLINE void choose_path_of_c(const Product& product, Selection& selection) {
@@ -178,7 +188,7 @@ ARMLET_FORCE_INLINE void select(Product& product, const GemmKernels& kernels, Al
   if (!product.b_is_in_panels) selection.layout = layout_for(kernel, product.k);
   if (kernel.form == Form::dot_products) arrange_columns(product, selection);
   selection.path_of_b = choose_path_of_b(product, selection, device);
-  choose_path_of_a(product, selection);
+  choose_path_of_a(product, device, selection);
   choose_path_of_c(product, selection);
 }
 

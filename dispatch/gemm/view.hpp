@@ -34,13 +34,13 @@ ARMLET_FORCE_INLINE Copy operand_copier(const GemmKernels& kernels, Type from, T
 inline constexpr Index kSetConflictBytes = 2 << 10;
 
 ARMLET_FORCE_INLINE bool lines_conflict(Index stride, Type type) {
-  return (stride * bytes_of(type) & (kSetConflictBytes - 1)) == 0;
+  return stride != 0 && stride * bytes_of(type) % kSetConflictBytes == 0;
 }
 
 // The stride that armlet gives lines of so many elements in memory of its own.
 ARMLET_FORCE_INLINE Index line_stride(Index length, Type type) {
   constexpr Index kPadding = 32;
-  return length != 0 && lines_conflict(length, type) ? length + kPadding : length;
+  return lines_conflict(length, type) ? length + kPadding : length;
 }
 
 ARMLET_END_DETAIL
