@@ -35,8 +35,8 @@ class Toolchains(unittest.TestCase):
             self.build_and_audit(abi)
 
     def test_the_ndks_file_alone_gives_4_kb_pages(self):
-        self.configure(f"-DCMAKE_TOOLCHAIN_FILE={self.ndk / TOOLCHAIN_FILE}", abi="armeabi-v7a", api=16)
-        self.assertIn("aligned to 4096 bytes", self.build_and_audit("armeabi-v7a", succeeds=False))
+        self.configure(f"-DCMAKE_TOOLCHAIN_FILE={self.ndk / TOOLCHAIN_FILE}", "-DANDROID_ABI=arm64-v8a", api=16)
+        self.assertIn("aligned to 4096 bytes", self.build_and_audit("arm64-v8a", succeeds=False))
 
     def test_a_stray_hard_float_flag_has_no_effect(self):
         self.configure("-DCMAKE_C_FLAGS=-mfloat-abi=hard", abi="armeabi-v7a", ANDROID_NDK_HOME=self.ndk)

@@ -1,6 +1,6 @@
 # The tests of the tool bring their own compilers, so no cross build registers them.
 if(NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  foreach(suite files instructions)
+  foreach(suite files instructions load packages stripped system)
     add_test(NAME Audit.${suite} COMMAND python3 -B -m unittest test_${suite}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   endforeach()

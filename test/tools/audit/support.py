@@ -1,11 +1,13 @@
 """Builds small Arm binaries in a temporary folder, and audits them."""
 
+import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-AUDIT = Path(__file__).resolve().parents[3] / "tools/armlet-audit"
+ROOT = Path(__file__).resolve().parents[3]
+AUDIT = ROOT / "tools/armlet-audit"
 A64 = "aarch64-linux-gnu"
 A32 = "arm-linux-gnueabi"
 DIRECTIVES = {
@@ -14,7 +16,15 @@ DIRECTIVES = {
     ".arch_extension i8mm\n.arm",
 }
 DIRECTIVES["thumb"] = DIRECTIVES["arm"] + "\n.thumb"
+# The versions of LLVM differ in what they assume and in how they print, so the oldest and the newest are tried.
+EVERY_LLVM = sorted(str(tool.parent) for tool in Path("/usr/lib").glob("llvm-*/bin/llvm-objdump"))
+LLVM = sorted({EVERY_LLVM[0], EVERY_LLVM[-1]})
 LSE = "ldaddal w1, w0, [x0]"
+
+
+def findings(output):
+    """Returns the class of instruction that is reported for each function."""
+    return {name: kind for kind, name in re.findall(r": ([^:]*) instruction in (.*): `", output)}
 
 
 class AuditCase(unittest.TestCase):

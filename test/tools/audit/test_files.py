@@ -1,6 +1,6 @@
 """The kinds of file that the audit reads, the ones that it refuses, and the rules that are not about instructions."""
 
-from support import A32, A64, LSE, AuditCase
+from support import A32, A64, AUDIT, LSE, AuditCase
 
 PI4 = ("--core", "cortex-a72")
 
@@ -16,6 +16,15 @@ class Files(AuditCase):
             self.assertIn("same.o): LSE instruction in two:", output)
             self.assertIn("1 finding(s) in 3 ELF file(s)", output)
 
+    def test_an_empty_archive_is_no_finding(self):
+        for name, content in ("empty.a", b"!<arch>\n"), ("thin.a", b"!<thin>\n"):
+            (self.folder / name).write_bytes(content)
+            self.assertIn("No findings in 0 ELF file(s) for cortex-a72", self.audit(*PI4, name, status=0))
+
+    def test_the_command_runs_through_a_link(self):
+        (self.folder / "link").symlink_to(AUDIT)
+        self.tool("./link", *PI4, self.assemble("a.o", {"f": "ret"}))
+
     def test_a_program_is_audited(self):
         self.tool(f"{A64}-gcc", self.assemble("main.o", {"main": LSE}), "-o", "program")
         self.assertIn("program: LSE instruction in main:", self.audit(*PI4, "program", status=1))
@@ -30,14 +39,14 @@ class Files(AuditCase):
 
     def test_what_cannot_be_audited_is_an_error_and_never_a_pass(self):
         good = (self.folder / self.assemble("good.o", {"f": "ret"})).read_bytes()
-        contents = {"empty": b"", "text": b"INPUT(libc.so.6)\n", "cut.o": good[:200], "none.a": b"!<arch>\n"}
+        contents = {"empty": b"", "text": b"INPUT(libc.so.6)\n", "cut.o": good[:200], "cut.a": b"!<arch>\ngood.o/"}
         for name, content in contents.items():
             (self.folder / name).write_bytes(content)
         (self.folder / "folder").mkdir()
         self.compile("bitcode.o", "int f() { return 1; }", "-flto")
         self.tool(f"{A64}-gcc", "-xc", "-c", "-flto", "-", "-o", "gimple.o", source="int f(void) { return 1; }")
         self.tool("llvm-ar", "qc", "mixed.a", "good.o", "bitcode.o")
-        self.link("thumb.so", "--strip-all", self.assemble("thumb.o", {"f": "bx lr"}, "thumb"))
+        self.tool("llvm-strip", self.assemble("thumb.o", {"f": "bx lr"}, "thumb"))
         self.tool("llvm-objcopy", "--strip-sections", self.link("a.so", "good.o"), "bare.so")
         self.tool("llvm-objcopy", "--only-keep-debug", "a.so", "a.debug")
         reasons = {
@@ -46,11 +55,11 @@ class Files(AuditCase):
             "empty": "not an ELF",
             "text": "not an ELF",
             "cut.o": "llvm-readelf says",
-            "none.a": "archive is empty",
+            "cut.a": "llvm-readelf says",
             "bitcode.o": "LTO",
             "gimple.o": "LTO",
             "mixed.a": "a member that is not ELF",
-            "thumb.so": "stripped",
+            "thumb.o": "stripped",
             "bare.so": "no sections",
             "a.debug": "(no section with instructions|says)",
         }
@@ -114,12 +123,17 @@ class Android(AuditCase):
         self.tool("sh", "-c", "llvm-objdump -d shadow.o | grep -w x18")
         self.audit("--abi", "arm64-v8a", "a.o", "shadow.o", status=0)
 
-    def test_load_segments_must_suit_16_kb_pages(self):
-        for abi, target in ("arm64-v8a", A64), ("armeabi-v7a", "armv7a-linux-androideabi"), ("x86_64", "x86_64-linux"):
+    def test_64_bit_load_segments_must_suit_16_kb_pages(self):
+        for abi, target in ("arm64-v8a", A64), ("x86_64", "x86_64-linux"):
             self.compile("a.o", "int f() { return 1; }", target=target)
             output = self.audit("--abi", abi, self.link("small.so", "-zmax-page-size=4096", "a.o"), status=1)
             self.assertIn("aligned to 4096 bytes", output)
             self.audit("--abi", abi, self.link("large.so", "-zmax-page-size=16384", "a.o"), status=0)
+
+    def test_32_bit_load_segments_may_suit_4_kb_pages(self):
+        for abi, target in ("armeabi-v7a", "armv7a-linux-androideabi"), ("x86", "i686-linux-android"):
+            self.compile("a.o", "int f() { return 1; }", target=target)
+            self.audit("--abi", abi, self.link("small.so", "-zmax-page-size=4096", "a.o"), status=0)
 
 
 class AllowList(AuditCase):
