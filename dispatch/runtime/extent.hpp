@@ -11,8 +11,8 @@ ARMLET_BEGIN_DETAIL
 
 // One dimension of an operand. The stride counts elements.
 struct Axis {
-  size_t count;
-  Index stride;
+  size_t count = 1;
+  Index stride = 0;
 };
 
 // No count may be larger, even where a stride of 0 makes it take no memory, so that sums of counts cannot overflow.
@@ -50,10 +50,10 @@ template <size_t Rank>
 ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, Extent& extent) {
   // Nothing overflows where each last index and stride is below this. An empty axis or a negative stride is above it.
   constexpr uintptr_t kModest = uintptr_t{1} << (4 * sizeof(uintptr_t) - 3);
-  static_assert(Rank <= 4);
+  static_assert(Rank <= 5);
   uintptr_t all_bits = 0;
   uintptr_t elements = 1;
-  _Pragma("GCC unroll 4") for (const Axis& axis : axes) {
+  _Pragma("GCC unroll 5") for (const Axis& axis : axes) {
     all_bits |= (axis.count - 1) | static_cast<uintptr_t>(axis.stride);
     elements += (axis.count - 1) * static_cast<uintptr_t>(axis.stride);
   }
@@ -61,7 +61,7 @@ ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, 
   if (ARMLET_LIKELY(all_bits < kModest)) return true;
   // Passing on a copy keeps the usual case from storing the axes.
   Axis copy[Rank];
-  _Pragma("GCC unroll 4") for (size_t i = 0; i < Rank; ++i) copy[i] = {axes[i].count, axes[i].stride};
+  _Pragma("GCC unroll 5") for (size_t i = 0; i < Rank; ++i) copy[i] = {axes[i].count, axes[i].stride};
   return measure_with_care(copy, Rank, element_bytes, extent);
 }
 

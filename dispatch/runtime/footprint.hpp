@@ -8,18 +8,16 @@
 
 ARMLET_BEGIN_DETAIL
 
-inline constexpr int kMaxRank = 4;
+inline constexpr int kMaxRank = 5;
 
 // The operand has passed `measure`.
 struct Footprint {
   const void* data;
   Index element_bytes;
-  Axis axes[kMaxRank] = {{1, 0}, {1, 0}, {1, 0}, {1, 0}};
+  Axis axes[kMaxRank] = {};
 };
 
-inline Footprint footprint_of_bytes(const void* start, size_t bytes) {
-  return {start, 1, {{bytes, 1}, {1, 0}, {1, 0}, {1, 0}}};
-}
+inline Footprint footprint_of_bytes(const void* start, size_t bytes) { return {start, 1, {{bytes, 1}}}; }
 
 // A set of byte offsets: every sum of step * stride over its directions, with each step from 0 to that direction's
 // last.

@@ -235,25 +235,104 @@ ARMLET_EXPORT const void* armlet_packed_data(const armlet_packed* packed, size_t
 // Gives the type and the shape, with `packed` set: an operand for armlet_gemm.
 ARMLET_EXPORT armlet_matrix armlet_packed_matrix(const armlet_packed* packed);
 
+// Images. Strides are in elements, and channel_stride leads from one block of channels to the next.
+
+typedef struct armlet_image {
+  int type;
+  int layout;
+  const void* data;
+  size_t batch;
+  size_t channels;
+  size_t height;
+  size_t width;
+  ptrdiff_t batch_stride;
+  ptrdiff_t channel_stride;
+  ptrdiff_t row_stride;
+  ptrdiff_t col_stride;
+} armlet_image;
+
+// An image without gaps. Any stride may be changed afterwards.
+ARMLET_EXPORT armlet_image armlet_dense_image(int type, const void* data, int layout, size_t batch, size_t channels,
+                                              size_t height, size_t width);
+
 // The norms.
 
+typedef struct armlet_norm_plan armlet_norm_plan;
+
+// A dense image whose pixels are one run.
 typedef struct armlet_norm_shape {
   int layout;
-  size_t batch, channels, spatial;
+  size_t batch;
+  size_t channels;
+  size_t spatial;
 } armlet_norm_shape;
 
+// Start from armlet_norm_defaults().
 typedef struct armlet_norm_options {
+  size_t size;
   const float* gamma;
   const float* beta;
-  float epsilon, clamp_min, clamp_max;
-  int variant, schedule;
+  float epsilon;
+  float clamp_min;
+  float clamp_max;
+  int variant;
+  int schedule;
+  int activation;
+  float slope;
+  int residual_last;
+  const void* gamma16;  // of the 16-bit type of x
+  const void* beta16;
+  const armlet_image* residual_image;    // for the instance and group norms
+  const armlet_matrix* residual_matrix;  // this and the rest are for the layer and RMS norms
+  const armlet_matrix* skip;
+  const armlet_matrix* sum;
 } armlet_norm_options;
 
-ARMLET_EXPORT armlet_norm_options armlet_norm_defaults(void);
+static inline armlet_norm_options armlet_norm_defaults(void) {
+  armlet_norm_options options;
+  __builtin_memset(&options, 0, sizeof options);
+  options.size = sizeof options;
+  options.epsilon = 1e-5F;
+  options.clamp_min = -armlet_infinity();
+  options.clamp_max = armlet_infinity();
+  options.slope = 0.01F;
+  return options;
+}
+
+// The memory for one run of a plan. What the plan does not use is ignored.
+typedef struct armlet_norm_data {
+  const void* x;
+  void* y;
+  const void* residual;
+  const void* skip;
+  void* sum;
+} armlet_norm_data;
+
 ARMLET_EXPORT armlet_status armlet_instance_norm(armlet_context* context, const armlet_norm_shape* shape, int type,
                                                  const void* x, void* y, const armlet_norm_options* options);
 ARMLET_EXPORT armlet_status armlet_group_norm(armlet_context* context, const armlet_norm_shape* shape, size_t groups,
                                               int type, const void* x, void* y, const armlet_norm_options* options);
+// With a group for each channel, this is the instance norm.
+ARMLET_EXPORT armlet_status armlet_group_norm_image(armlet_context* context, size_t groups, const armlet_image* x,
+                                                    const armlet_image* y, const armlet_norm_options* options,
+                                                    armlet_share share);
+ARMLET_EXPORT armlet_status armlet_layer_norm(armlet_context* context, const armlet_matrix* x, const armlet_matrix* y,
+                                              const armlet_norm_options* options, armlet_share share);
+ARMLET_EXPORT armlet_status armlet_rms_norm(armlet_context* context, const armlet_matrix* x, const armlet_matrix* y,
+                                            const armlet_norm_options* options, armlet_share share);
+
+ARMLET_EXPORT armlet_norm_plan* armlet_norm_plan_create(void);
+ARMLET_EXPORT void armlet_norm_plan_destroy(armlet_norm_plan* plan);
+ARMLET_EXPORT const char* armlet_norm_plan_kernel(const armlet_norm_plan* plan);
+ARMLET_EXPORT size_t armlet_norm_plan_scratch_size(const armlet_norm_plan* plan, size_t threads);
+ARMLET_EXPORT armlet_status armlet_group_norm_prepare(armlet_norm_plan* plan, size_t groups, const armlet_image* x,
+                                                      const armlet_image* y, const armlet_norm_options* options);
+ARMLET_EXPORT armlet_status armlet_layer_norm_prepare(armlet_norm_plan* plan, const armlet_matrix* x,
+                                                      const armlet_matrix* y, const armlet_norm_options* options);
+ARMLET_EXPORT armlet_status armlet_rms_norm_prepare(armlet_norm_plan* plan, const armlet_matrix* x,
+                                                    const armlet_matrix* y, const armlet_norm_options* options);
+ARMLET_EXPORT armlet_status armlet_norm_run(armlet_context* context, const armlet_norm_plan* plan,
+                                            const armlet_norm_data* data, armlet_share share);
 
 // Conversion, and what dispatch chose.
 

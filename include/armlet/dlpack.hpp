@@ -139,7 +139,7 @@ Status tensor_norm(Context& context, const Tensor<T>& x, const size_t* groups, c
   const Layout layout = x.has_layout(Layout::nchw) ? Layout::nchw : Layout::nhwc;
   if (!x.has_layout(layout) || !y.has_layout(layout)) return Status::unsupported_layout;
   const NormShape shape{layout, x.size(0), x.size(1), x.elements_from(2)};
-  return group_norm(context, shape, groups ? *groups : instance_groups(shape), x.data(), y.data(), options);
+  return group_norm(context, shape, groups ? *groups : instance_groups(shape.channels), x.data(), y.data(), options);
 }
 
 ARMLET_END_DETAIL

@@ -9,6 +9,10 @@ ARMLET_BEGIN_DETAIL
 inline constexpr uint32_t kSignBit = 0x80000000;
 inline constexpr uint32_t kInfinityBits = 0x7F800000;
 inline constexpr uint32_t kOneBits = 0x3F800000;
+inline constexpr int kFractionBits = 23;
+
+// The bits of 2^exponent.
+constexpr uint32_t bits_of_power(int exponent) { return static_cast<uint32_t>(127 + exponent) << kFractionBits; }
 
 ARMLET_FORCE_INLINE uint32_t bits_of(const float& value) { return __builtin_bit_cast(uint32_t, value); }
 ARMLET_FORCE_INLINE uint32_t magnitude_bits(const float& value) { return bits_of(value) & ~kSignBit; }

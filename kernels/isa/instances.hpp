@@ -10,14 +10,16 @@ ARMLET_BEGIN_DETAIL
 
 struct ConvertKernels;
 struct GemmKernels;
-struct NormKernels;
+struct ImageNormKernels;
+struct RowNormKernels;
 
 // `prefix` is `template` to define, or `extern template` to declare.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define ARMLET_INSTANCES(prefix, T, variant)                    \
-  prefix struct Catalogue<ConvertKernels, T, Variant::variant>; \
-  prefix struct Catalogue<GemmKernels, T, Variant::variant>;    \
-  prefix struct Catalogue<NormKernels, T, Variant::variant>
+#define ARMLET_INSTANCES(prefix, T, variant)                      \
+  prefix struct Catalogue<ConvertKernels, T, Variant::variant>;   \
+  prefix struct Catalogue<GemmKernels, T, Variant::variant>;      \
+  prefix struct Catalogue<ImageNormKernels, T, Variant::variant>; \
+  prefix struct Catalogue<RowNormKernels, T, Variant::variant>
 
 #define ARMLET_INSTANCES_OF_EACH_TYPE(prefix, variant) \
   ARMLET_INSTANCES(prefix, float, variant);            \

@@ -104,10 +104,15 @@ struct Isa {
     ARMLET_UNROLLED_FOR (v, Index{Count}) values[v] = multiply(values[v], inverse[v]);
   }
 
-  static ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
-    f32x4 root = estimate_inverse_sqrt(value);
-    ARMLET_UNROLLED_FOR (step, 2) root = multiply(root, inverse_sqrt_correction(multiply(value, root), root));
-    return root;
+  template <size_t Count>
+  static ARMLET_INLINE void inverse_sqrt_all(f32x4 (&roots)[Count], const f32x4 (&values)[Count]) {
+    f32x4 correction[Count];
+    ARMLET_UNROLLED_FOR (v, Index{Count}) roots[v] = estimate_inverse_sqrt(values[v]);
+    ARMLET_UNROLLED_FOR (step, 2) {
+      ARMLET_UNROLLED_FOR (v, Index{Count}) correction[v] = multiply(values[v], roots[v]);
+      ARMLET_UNROLLED_FOR (v, Index{Count}) correction[v] = inverse_sqrt_correction(correction[v], roots[v]);
+      ARMLET_UNROLLED_FOR (v, Index{Count}) roots[v] = multiply(roots[v], correction[v]);
+    }
   }
 };
 

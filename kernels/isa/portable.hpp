@@ -56,11 +56,14 @@ struct Isa {
   }
 
   // Newton's method from a guess within 4%, since sqrt would need libm for its errno.
-  static ARMLET_INLINE f32x4 inverse_sqrt(f32x4 value) {
+  template <size_t Count>
+  static ARMLET_INLINE void inverse_sqrt_all(f32x4 (&roots)[Count], const f32x4 (&values)[Count]) {
     constexpr uint32_t kGuessBits = 0x5F375A86;
-    auto root = as<f32x4>(kGuessBits - (as<u32x4>(value) >> 1));
-    for (int step = 0; step < 3; ++step) root = multiply(root, 1.5F - 0.5F * multiply(multiply(value, root), root));
-    return root;
+    ARMLET_UNROLLED_FOR (v, Index{Count}) roots[v] = as<f32x4>(kGuessBits - (as<u32x4>(values[v]) >> 1));
+    ARMLET_ROLLED for (int step = 0; step < 3; ++step) {
+      ARMLET_UNROLLED_FOR (v, Index{Count})
+        roots[v] = multiply(roots[v], 1.5F - 0.5F * multiply(multiply(values[v], roots[v]), roots[v]));
+    }
   }
 
  private:

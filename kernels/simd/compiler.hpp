@@ -92,8 +92,8 @@ ARMLET_INLINE void hold_all(V (&vectors)[Count]) {
 // The copy is made at this point.
 template <class V>
 ARMLET_INLINE V copy_of(V vector) {
-#if defined(ARMLET_VECTOR_REGISTER)
-  asm volatile("" : "+" ARMLET_VECTOR_REGISTER(vector));
+#if defined(__ARM_NEON)
+  asm volatile("" : "+w"(vector));
 #endif
   return vector;
 }

@@ -1,0 +1,63 @@
+// The checks that each run repeats, because they depend on its pointers: none is null, and an output shares no byte
+// with another operand unless it is that operand, element for element.
+#pragma once
+
+#include "check.hpp"
+
+ARMLET_BEGIN_DETAIL
+namespace norm {
+
+inline bool is_same_operand(const Call& call, Role first, Role second) {
+  const Operand& a = call.problem.operands[first];
+  const Operand& b = call.problem.operands[second];
+  return call.data[first] == call.data[second] && a.batch_stride == b.batch_stride &&
+         a.channel_stride == b.channel_stride && a.row_stride == b.row_stride && a.col_stride == b.col_stride;
+}
+
+__attribute__((noinline, cold)) inline Footprint footprint_of(const Call& call, Role role) {
+  const Problem& problem = call.problem;
+  return footprint_of(call.data[role], problem.type, problem, problem.block, problem.operands[role]);
+}
+
+ARMLET_FORCE_INLINE Range range_of(const Call& call, Role role) {
+  return range_at(call.data[role], call.problem.operands[role].extent);
+}
+
+ARMLET_FORCE_INLINE bool overlaps(const Call& call, Role output, const Parameter& parameter) {
+  return ARMLET_UNLIKELY(may_meet(range_of(call, output), parameter.range)) &&
+         overlap(footprint_of(call, output), footprint_of_bytes(parameter.values, parameter.range.bytes));
+}
+
+// The sum is written before the residual is read, so those two must lie apart.
+ARMLET_FORCE_INLINE bool overlaps(const Call& call, Role output, Role other) {
+  if (!may_meet(range_of(call, output), range_of(call, other))) return false;
+  if (is_same_operand(call, output, other)) return output == kSum && other == kResidual;
+  return overlap(footprint_of(call, output), footprint_of(call, other));
+}
+
+__attribute__((noinline)) inline bool overlaps_any(const Call& call, Role output) {
+  for (int other = 0; other < kSum; ++other) {
+    if (other != output && call.data[other] && overlaps(call, output, static_cast<Role>(other))) return true;
+  }
+  return overlaps(call, output, call.problem.gamma) || overlaps(call, output, call.problem.beta);
+}
+
+// Puts the pointers of the operands that the problem has into the call.
+inline Status check_memory(const armlet_norm_data& data, Call& call) {
+  const void* const pointers[kRoleCount] = {data.x, data.y, data.residual, data.skip, data.sum};
+  for (int role = 0; role < kRoleCount; ++role) {
+    const Extent& extent = call.problem.operands[role].extent;
+    if (extent.bytes == 0) continue;
+    if (const Status status = check_address(pointers[role], extent); status != Status::ok) return status;
+    call.data[role] = const_cast<char*>(static_cast<const char*>(pointers[role]));
+  }
+  if (overlaps_any(call, kY)) return Status::output_overlaps_input;
+  if (ARMLET_LIKELY(!call.data[kSkip])) return Status::ok;
+  // Without a place of its own, the sum waits in y.
+  const bool clobbers =
+      call.data[kSum] ? overlaps_any(call, kSum) : call.data[kResidual] && is_same_operand(call, kY, kResidual);
+  return clobbers ? Status::output_overlaps_input : Status::ok;
+}
+
+}  // namespace norm
+ARMLET_END_DETAIL
