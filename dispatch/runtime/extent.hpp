@@ -53,7 +53,7 @@ ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, 
   static_assert(Rank <= 5);
   uintptr_t all_bits = 0;
   uintptr_t elements = 1;
-  _Pragma("GCC unroll 5") for (const Axis& axis : axes) {
+  ARMLET_UNROLLED for (const Axis& axis : axes) {
     all_bits |= (axis.count - 1) | static_cast<uintptr_t>(axis.stride);
     elements += (axis.count - 1) * static_cast<uintptr_t>(axis.stride);
   }
@@ -61,7 +61,7 @@ ARMLET_FORCE_INLINE bool measure(const Axis (&axes)[Rank], Index element_bytes, 
   if (ARMLET_LIKELY(all_bits < kModest)) return true;
   // Passing on a copy keeps the usual case from storing the axes.
   Axis copy[Rank];
-  _Pragma("GCC unroll 5") for (size_t i = 0; i < Rank; ++i) copy[i] = {axes[i].count, axes[i].stride};
+  ARMLET_UNROLLED for (size_t i = 0; i < Rank; ++i) copy[i] = {axes[i].count, axes[i].stride};
   return measure_with_care(copy, Rank, element_bytes, extent);
 }
 

@@ -11,6 +11,15 @@
 #define ARMLET_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #define ARMLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 
+// Unrolling is what lets an array live in registers. Unrolling any other loop only adds code.
+#if defined(__clang__)
+#define ARMLET_UNROLLED _Pragma("unroll")
+#define ARMLET_ROLLED _Pragma("nounroll")
+#else
+#define ARMLET_UNROLLED _Pragma("GCC unroll 16")
+#define ARMLET_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 ARMLET_BEGIN_DETAIL
 
 using Index = ptrdiff_t;

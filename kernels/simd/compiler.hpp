@@ -23,14 +23,6 @@
 #define ARMLET_INLINE inline
 #endif
 
-// Unrolling is what lets an array of vectors live in registers. Unrolling any other loop only adds code.
-#if defined(__clang__)
-#define ARMLET_UNROLLED _Pragma("unroll")
-#define ARMLET_ROLLED _Pragma("nounroll")
-#else
-#define ARMLET_UNROLLED _Pragma("GCC unroll 16")
-#define ARMLET_ROLLED _Pragma("GCC unroll 1")
-#endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ARMLET_UNROLLED_FOR(i, count) ARMLET_UNROLLED for (Index i = 0, i##_end = (count); i < i##_end; ++i)
 
