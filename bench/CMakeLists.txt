@@ -11,7 +11,8 @@ file(GENERATE OUTPUT device-$<CONFIG>.json CONTENT "{
 }")
 
 # The scoreboard and the cycle model build these themselves. This target tells clang-tidy and editors how.
-add_library(armlet_bench_scripts OBJECT EXCLUDE_FROM_ALL cyclemeter/plugin.cpp scoreboard/probe/probe.cpp)
+file(GLOB probe CONFIGURE_DEPENDS scoreboard/probe/*.cpp)
+add_library(armlet_bench_scripts OBJECT EXCLUDE_FROM_ALL cyclemeter/plugin.cpp ${probe})
 target_include_directories(armlet_bench_scripts SYSTEM PRIVATE /usr/lib/llvm-22/include)
 target_link_libraries(armlet_bench_scripts PRIVATE armlet::compiled)
 armlet_warnings(armlet_bench_scripts)

@@ -37,11 +37,14 @@ class BadInput : public Seeded {
   }
 
   const Tensor memory{Type::f32, 1, 1000};
-  View a{Type::f32, at(0), 4, 5, 5, 1}, b{Type::f32, at(100), 5, 6, 6, 1}, c{Type::f32, at(200), 4, 6, 6, 1, 24};
+  View a{Type::f32, at(0), 4, 5, 5, 1};
+  View b{Type::f32, at(100), 5, 6, 6, 1};
+  View c{Type::f32, at(200), 4, 6, 6, 1, 24};
   GemmOptions options = gemm_defaults();
   NormShape shape{Layout::nchw, 2, 6, 5};
   size_t groups = 3;
-  float *x = at(300), *y = at(400);
+  float* x = at(300);
+  float* y = at(400);
   NormOptions norm = norm_defaults();
 };
 
@@ -176,7 +179,8 @@ TEST_F(BadInput, ANegativeOrNanEpsilon) {
 
 TEST_F(BadInput, AClampThatIsReversedOrNan) {
   for (const auto& [least, most] : {std::pair{1.0F, 0.0F}, {-1.0F, -2.0F}, {kNanF, 0.0F}, {0.0F, kNanF}}) {
-    options.clamp_min = norm.clamp_min = least, options.clamp_max = norm.clamp_max = most;
+    options.clamp_min = norm.clamp_min = least;
+    options.clamp_max = norm.clamp_max = most;
     EXPECT_EQ(multiply(), Status::invalid_clamp);
     EXPECT_EQ(normalise(), Status::invalid_clamp);
   }
@@ -262,11 +266,15 @@ TEST_F(OrdinaryInput, OverlapIsJudgedAsListingEveryElementWould) {
   float zero = 0;
   std::set<Status> seen;
   for (size_t round = 0; round < rounds(300); ++round) {
-    const size_t batch = between(1, 3), m = between(1, 4), n = between(1, 4), k = between(1, 4);
+    const size_t batch = between(1, 3);
+    const size_t m = between(1, 4);
+    const size_t n = between(1, 4);
+    const size_t k = between(1, 4);
     const View c{Type::f32, &buffer[200], m, n, stride(14), stride(4), stride(40)};
     View a{Type::f32, &buffer[between(180, 220)], m, k, c.row_stride, c.col_stride, c.batch_stride};
     if (one_in(2)) a = {Type::f32, a.data, m, k, stride(14), stride(4), stride(40)};
-    const auto written = elements(c, ptrdiff_t(batch)), read = elements(a, ptrdiff_t(batch));
+    const auto written = elements(c, ptrdiff_t(batch));
+    const auto read = elements(a, ptrdiff_t(batch));
     const bool meet = std::any_of(read.begin(), read.end(), [&](const float* at) { return written.count(at) != 0; });
     const Status expected = written.size() < batch * m * n ? Status::output_overlaps_itself
                             : meet                         ? Status::output_overlaps_input

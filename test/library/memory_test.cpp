@@ -8,7 +8,8 @@
 
 namespace {
 thread_local struct {
-  size_t calls, last_bytes;
+  size_t calls;
+  size_t last_bytes;
   bool fail;
 } allocations;
 }  // namespace
@@ -16,7 +17,8 @@ thread_local struct {
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 extern "C" void* __real_malloc(size_t bytes);
 extern "C" void* __wrap_malloc(size_t bytes) {
-  ++allocations.calls, allocations.last_bytes = bytes;
+  ++allocations.calls;
+  allocations.last_bytes = bytes;
   return allocations.fail ? nullptr : __real_malloc(bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -46,7 +48,8 @@ Normalisation hungry_norm(const Kernels& kernels) {
 template <class Call>
 size_t bytes_asked_for(const Call& call) {
   static sigjmp_buf escape;
-  struct sigaction action = {}, usual = {};
+  struct sigaction action = {};
+  struct sigaction usual = {};
   action.sa_handler = [](int /*signal*/) { siglongjmp(escape, 1); };
   sigaction(SIGSEGV, &action, &usual);
   allocations.last_bytes = 0;
@@ -70,7 +73,8 @@ void expect_no_allocation(Context& context, const Problem& problem) {
 template <class Problem>
 void expect_to_fit_its_scratch(const Problem& problem, Threads& threads) {
   const std::vector<unsigned char> before = problem.result().bytes();
-  Context own{threads.executor()}, lent{threads.executor()};
+  Context own{threads.executor()};
+  Context lent{threads.executor()};
   ASSERT_EQ(problem.run(own), Status::ok);
   const std::vector<unsigned char> expected = problem.result().bytes();
   const GuardedMemory scratch(own.state.scratch.bytes(), Guard::back);
@@ -186,12 +190,19 @@ TEST_P(Memory, ScratchSizeBoundsCallsOfTenTimesTheUsualSize) {
   };
   size_t most = 0;
   for (size_t round = 0; round < rounds(30); ++round) {
-    const size_t threads = one_of({1U, 1U, 2U, 8U}), m = size(), n = size(), k = size();
+    const size_t threads = one_of({1U, 1U, 2U, 8U});
+    const size_t m = size();
+    const size_t n = size();
+    const size_t k = size();
     Context cold{{start_one, nullptr, threads}};
     const auto [types, accumulate] = arithmetics()[round % arithmetics().size()];
     GemmOptions options;
-    options.variant = variant, options.accumulate = accumulate, options.alpha = one_of({1.0F, 2.0F});
-    const View a = matrix(0, types.a, m, k), b = matrix(1, types.b, k, n), c = matrix(2, types.c, m, n);
+    options.variant = variant;
+    options.accumulate = accumulate;
+    options.alpha = one_of({1.0F, 2.0F});
+    const View a = matrix(0, types.a, m, k);
+    const View b = matrix(1, types.b, k, n);
+    const View c = matrix(2, types.c, m, n);
     const size_t bytes = bytes_asked_for([&] { return gemm(cold, a, b, c, options); });
     ASSERT_LE(bytes, scratch_size(threads)) << "M=" << m << " N=" << n << " K=" << k;
     most = std::max(most, bytes);
@@ -215,7 +226,8 @@ TEST_P(Memory, ScratchSizeBoundsATallColumnWhoseSumsComeInParts) {
   Context cold{{start_none, nullptr, 2}};
   GemmOptions options;
   options.variant = variant;
-  const View a{type, memory.data(), kRows, kDepth, 0, 0}, b{type, memory.data(), kDepth, 1, 0, 0};
+  const View a{type, memory.data(), kRows, kDepth, 0, 0};
+  const View b{type, memory.data(), kDepth, 1, 0, 0};
   const View c{type, memory.data() + 4 * kRows, kRows, 1, 1, 1};
   const size_t bytes = bytes_asked_for([&] { return gemm(cold, a, b, c, options); });
   EXPECT_GT(bytes, 0U);
@@ -225,7 +237,8 @@ TEST_P(Memory, ScratchSizeBoundsATallColumnWhoseSumsComeInParts) {
 TEST_P(Memory, AFailedAllocationWritesNothingAndCanBeRetried) {
   Product product = hungry_product(GetParam());
   const Normalisation norm = hungry_norm(GetParam());
-  const std::vector<unsigned char> c = product.c.bytes(), y = norm.y.bytes();
+  const std::vector<unsigned char> c = product.c.bytes();
+  const std::vector<unsigned char> y = norm.y.bytes();
   EXPECT_EQ(without_memory([&] { return product.run(context); }), Status::out_of_memory);
   EXPECT_EQ(without_memory([&] { return norm.run(context); }), Status::out_of_memory);
   EXPECT_TRUE(product.c.bytes() == c && norm.y.bytes() == y);
@@ -235,7 +248,8 @@ TEST_P(Memory, AFailedAllocationWritesNothingAndCanBeRetried) {
 TEST_P(Memory, TooLittleScratchIsRefused) {
   const Product product = hungry_product(GetParam());
   const Normalisation norm = hungry_norm(GetParam());
-  product.c.memory.make_read_only(), norm.y.memory.make_read_only();
+  product.c.memory.make_read_only();
+  norm.y.memory.make_read_only();
   char scratch[8];
   context.use_scratch(scratch, sizeof scratch);
   EXPECT_EQ(product.run(context), Status::scratch_too_small);
@@ -247,7 +261,8 @@ TEST_P(Memory, TooLittleScratchIsRefused) {
 TEST_P(Memory, AFailedPackingKeepsTheEarlierOne) {
   const Product product({{type, type, type}, 5, 6, 7}, variant);
   const Tensor other(type, 40, 40);
-  View packed = product.b, larger = other;
+  View packed = product.b;
+  View larger = other;
   Weights weights;
   ASSERT_EQ(pack(Side::right, packed, weights, product.options), Status::ok);
   EXPECT_EQ(without_memory([&] { return pack(Side::right, larger, weights); }), Status::out_of_memory);

@@ -50,7 +50,8 @@ TEST_P(Process, TakesARowStrideOf2To31Elements) {
       for (const size_t row : {0U, 1U})
         std::copy_n(tensor.memory.data() + row * half, half, sparse.data() + row * row_bytes + offset);
       View view = tensor;
-      view.data = sparse.data() + offset, (transposed ? view.col_stride : view.row_stride) = kStride;
+      view.data = sparse.data() + offset;
+      (transposed ? view.col_stride : view.row_stride) = kStride;
       return view;
     };
     ASSERT_EQ(gemm(context, spread(dense.a, 0), spread(dense.b, 100), spread(dense.c, 200), dense.options), Status::ok);
@@ -68,14 +69,18 @@ size_t stack_used_by(const std::function<void()>& work) {
   static const std::function<void()>* pending;
   pending = &work;
   const GuardedMemory stack(64 << 10, Guard::front);
-  ucontext_t caller, callee;
+  ucontext_t caller;
+  ucontext_t callee;
   getcontext(&callee);
-  callee.uc_stack.ss_sp = stack.data(), callee.uc_stack.ss_size = stack.size(), callee.uc_link = &caller;
+  callee.uc_stack.ss_sp = stack.data();
+  callee.uc_stack.ss_size = stack.size();
+  callee.uc_link = &caller;
   makecontext(
       &callee, [] { (*pending)(); }, 0);
   swapcontext(&caller, &callee);
   pending = nullptr;
-  const unsigned char *start = stack.data(), *end = start + stack.size();
+  const unsigned char* start = stack.data();
+  const unsigned char* end = start + stack.size();
   return size_t(end - std::find_if(start, end, [](unsigned char byte) { return byte != 0xFF; }));
 }
 

@@ -18,7 +18,8 @@ void expect_the_bits_of_one_thread(const Problem& problem) {
   Context serial;
   ASSERT_EQ(problem.run(serial), Status::ok);
   const std::vector<unsigned char> expected = problem.result().bytes();
-  Pool two(2), eight(8);
+  Pool two(2);
+  Pool eight(8);
   Threads three(3);
   for (Threads* threads : std::initializer_list<Threads*>{&two, &three, &eight}) {
     SCOPED_TRACE(testing::Message() << threads->executor().threads << " threads" << problem.describe());
@@ -130,8 +131,10 @@ class UnevenWorkers : public Threads {
   UnevenWorkers() : Threads(kCount) {}
 
   void for_each(size_t count, const Task& task) override {
-    struct sigaction action = {}, usual = {};
-    action.sa_sigaction = charge_for_page, action.sa_flags = SA_SIGINFO;
+    struct sigaction action = {};
+    struct sigaction usual = {};
+    action.sa_sigaction = charge_for_page;
+    action.sa_flags = SA_SIGINFO;
     for (size_t i = 0; i < kCount; ++i) clocks[i] = i < count ? 0 : kFinished;
     sigaction(SIGSEGV, &action, &usual);
     Threads::for_each(count, [&](size_t i) {

@@ -13,17 +13,22 @@ struct Array {
 
   // The last two axes, as a batch of matrices.
   View matrices(bool transposed = false) {
-    const size_t rows = shape[shape.size() - 2], cols = shape.back();
-    const auto stride = ptrdiff_t(cols), batch_stride = ptrdiff_t(rows * cols);
+    const size_t rows = shape[shape.size() - 2];
+    const size_t cols = shape.back();
+    const auto stride = ptrdiff_t(cols);
+    const auto batch_stride = ptrdiff_t(rows * cols);
     return transposed ? View{Type::f32, values.data(), cols, rows, 1, stride, batch_stride}
                       : View{Type::f32, values.data(), rows, cols, stride, 1, batch_stride};
   }
 };
 
 struct Case {
-  std::string name, operation;
-  float alpha, beta;
-  bool transpose_a, transpose_b;
+  std::string name;
+  std::string operation;
+  float alpha;
+  float beta;
+  bool transpose_a;
+  bool transpose_b;
   float epsilon;
   std::vector<Array> arrays;  // the inputs, then the output
 };
@@ -47,7 +52,8 @@ bool read_case(std::istream& in, Case& next) {
 Status multiply(Context& context, Case& node, Variant variant, Array& output) {
   const View c = output.matrices();
   GemmOptions options;
-  options.variant = variant, options.alpha = node.alpha;
+  options.variant = variant;
+  options.alpha = node.alpha;
   if (node.arrays.size() == 4) {
     const std::vector<float>& bias = node.arrays[2].values;
     if (node.beta == 1 && bias.size() == c.cols) {
@@ -63,9 +69,12 @@ Status multiply(Context& context, Case& node, Variant variant, Array& output) {
 
 Status normalise(Context& context, const Case& node, Variant variant, Array& output) {
   NormOptions options;
-  options.variant = variant, options.epsilon = node.epsilon;
-  options.gamma = node.arrays[1].values.data(), options.beta = node.arrays[2].values.data();
-  const size_t batch = output.shape[0], channels = output.shape[1];
+  options.variant = variant;
+  options.epsilon = node.epsilon;
+  options.gamma = node.arrays[1].values.data();
+  options.beta = node.arrays[2].values.data();
+  const size_t batch = output.shape[0];
+  const size_t channels = output.shape[1];
   return instance_norm(context, {Layout::nchw, batch, channels, output.values.size() / (batch * channels)}, Type::f32,
                        node.arrays[0].values.data(), output.values.data(), options);
 }

@@ -186,7 +186,7 @@ void Normalisation::reset() const {
 }
 
 Status Normalisation::run(Context& context) const {
-  reset();
+  if (in_place) reset();
   return normalise(context, call(), options);
 }
 
@@ -195,6 +195,7 @@ AssertionResult Normalisation::is_right(Context& context) {
   std::vector<unsigned char> first;
   for (const Schedule schedule : {Schedule::in_order, Schedule::out_of_order, Schedule::automatic}) {
     options.schedule = schedule;
+    reset();
     if (const Status status = run(context); status != Status::ok)
       return AssertionFailure() << message(status) << describe();
     if (schedule == Schedule::in_order) first = y.bytes();

@@ -54,7 +54,7 @@ add_run(HeaderOnly.RacingThreads header_only Racing* ON ${newest})
 include(${CMAKE_CURRENT_LIST_DIR}/fake_machine.cmake)
 add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/devices)
 
-set(kernel_tests TESTS Gemm.* Norm.* Convert.* Numerics.*)
+set(kernel_tests TESTS Gemm.* Norm.* Convert.* Numerics.* NormNumerics.*)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)
   add_machine(max "neon fma fp16 fhm bf16" neon_fma neon_fhm bf16_bfmmla ON ${newest})
   add_machine(cortex-a15 "neon fma" neon_fma neon_fma neon_fma ON ${emulator} -cpu cortex-a15 ${kernel_tests})
