@@ -16,7 +16,7 @@
 #define ARMLET_UNROLLED _Pragma("unroll")
 #define ARMLET_ROLLED _Pragma("nounroll")
 #else
-#define ARMLET_UNROLLED _Pragma("GCC unroll 16")
+#define ARMLET_UNROLLED _Pragma("GCC unroll 32")
 #define ARMLET_ROLLED _Pragma("GCC unroll 1")
 #endif
 

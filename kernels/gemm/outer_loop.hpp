@@ -81,12 +81,16 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   ARMLET_INLINE void multiply_chunks(Index& depth, bool streams) {
     constexpr Index kChunks = kChunk == 2 ? 2 : 1;  // that share the cost of the loop
     ARMLET_ROLLED for (; depth >= kChunks * kChunk; depth -= kChunks * kChunk) {
-      ARMLET_UNROLLED_FOR (i, kChunks) {
-        load_a(kChunk);
-        multiply_steps<Loader>(UpTo<kSteps>{});
-      }
+      multiply_chunk<Loader>();
+      if constexpr (kChunks == 2) multiply_chunk<Loader>();
       prefetch_a(streams);
     }
+  }
+
+  template <class Loader>
+  ARMLET_INLINE void multiply_chunk() {
+    load_a(kChunk);
+    multiply_steps<Loader>(UpTo<kSteps>{});
   }
 
   // Rows in pairs are padded with zeros to a whole chunk.
@@ -104,9 +108,10 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
   ARMLET_INLINE void load_a(Index count) {
     using Part = std::conditional_t<Ops::kRowsPerA == 1, typename Ops::AVector, u16x4>;
     Part parts[size_t{Rows}];
-    if (count < kChunk) load_first_of_each(a_at, parts, count);
     ARMLET_UNROLLED_FOR (row, Rows) {
-      if (count >= kChunk) parts[row] = load<Part>(a_at[row]);
+      // Row by row, since few registers are free.
+      parts[row] = load_first<Part>(a_at[row], count);
+      if constexpr (Ops::kUnit > 1) hold(parts[row]);
       a_at[row] = opaque(a_at[row] + count);
       if constexpr (Ops::kRowsPerA == 1) {
         a_[row] = parts[row];
@@ -127,10 +132,10 @@ struct OuterLoop : TileState<Ops, Rows, Vectors> {
 
   template <int Step, class Feeder>
   ARMLET_INLINE void multiply_step(Feeder& feed) {
-    ARMLET_UNROLLED_FOR (column, kWidth) {
-      ARMLET_UNROLLED_FOR (row, kHeight) {
-        Ops::template multiply_add<Step>(sums[row][column], feed.take(*this, Step * kWidth + column, row), a_[row]);
-      }
+    ARMLET_UNROLLED_FOR (i, State::kSumCount) {
+      const Index column = i / kHeight;
+      const Index row = i % kHeight;
+      Ops::template multiply_add<Step>(sums[row][column], feed.take(*this, Step * kWidth + column, row), a_[row]);
     }
   }
 

@@ -104,28 +104,27 @@ struct Tile {
       multiply_in_intervals(tile, job);
     }
     constexpr Index kSumsPerResult = Ops::kSumsPerVector / Ops::kRowsPerA;
-    ARMLET_UNROLLED_FOR (r, kHeight) {
-      ARMLET_UNROLLED_FOR (v, kWidth) results[r][v] = Ops::result_of(tile.sums[r] + v * kSumsPerResult);
-    }
+    ARMLET_UNROLLED_FOR (i, kHeight * kWidth)
+      results[i / kWidth][i % kWidth] = Ops::result_of(&tile.sum(i * kSumsPerResult));
   }
 
   static ARMLET_INLINE void multiply_in_intervals(Loop& tile, const BlockJob& job) {
-    using Row = typename Ops::Sum[size_t{kWidth}];
-    Row totals[size_t{kHeight}];
+    static_assert(Loop::kSumCount % 2 == 0);
+    using Sum = typename Ops::Sum;
+    Sum totals[size_t{Loop::kSumCount}];
     for (Index depth = job.depth;; depth -= kHalfInterval) {
       tile.multiply(job, smaller(depth, kHalfInterval));
       if (ARMLET_UNLIKELY(depth != job.depth)) {
-        ARMLET_UNROLLED_FOR (r, kHeight) {
-          Row earlier;
-          ARMLET_UNROLLED_FOR (v, kWidth) earlier[v] = totals[r][v];
-          hold_all(earlier);
-          ARMLET_UNROLLED_FOR (v, kWidth) tile.sums[r][v] = Ops::Math::add(tile.sums[r][v], earlier[v]);
+        ARMLET_UNROLLED_FOR (pair, Loop::kSumCount / 2) {
+          const Sum first = totals[2 * pair];
+          const Sum second = totals[2 * pair + 1];
+          hold(first, second);
+          tile.sum(2 * pair) = Ops::Math::add(tile.sum(2 * pair), first);
+          tile.sum(2 * pair + 1) = Ops::Math::add(tile.sum(2 * pair + 1), second);
         }
       }
       if (ARMLET_LIKELY(depth <= kHalfInterval)) return;
-      ARMLET_UNROLLED_FOR (r, kHeight) {
-        ARMLET_UNROLLED_FOR (v, kWidth) totals[r][v] = tile.sums[r][v];
-      }
+      ARMLET_UNROLLED_FOR (i, Loop::kSumCount) totals[i] = tile.sum(i);
       reloaded(totals);
     }
   }

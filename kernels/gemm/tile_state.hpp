@@ -23,25 +23,28 @@ struct TileState {
   static constexpr Index kChunk = kLanes<AVector, A> / Ops::kRowsPerA;
   static constexpr Index kPointersToB = Ops::kForm == Form::dot_products ? kWidth : 1;
 
-  Sum sums[size_t{kHeight}][size_t{kWidth}];
+  // Vectors come last. At -Oz, clang would put pointers that follow an array of them in vector registers too.
   const A* a_at[size_t{Rows}];
   const B* b_at[size_t{kPointersToB}];
   Index b_stride;  // these two count bytes
   Index b_last;    // the offset of the last vector, which may have moved left
+  Sum sums[size_t{kHeight}][size_t{kWidth}];
+
+  // Loops go through the sums by one number: at -Oz, clang keeps an array in memory if nested loops index it.
+  static constexpr Index kSumCount = kHeight * kWidth;
+  ARMLET_INLINE Sum& sum(Index number) { return sums[number / kWidth][number % kWidth]; }
 
   ARMLET_INLINE void clear_sums() {
-    ARMLET_UNROLLED_FOR (row, kHeight) {
-      ARMLET_UNROLLED_FOR (column, kWidth) sums[row][column] = Sum{};
-    }
+    ARMLET_UNROLLED_FOR (i, kSumCount) sum(i) = Sum{};
   }
 
   // On an out-of-order core the load ports have time to spare, and the vector pipes, which clear a register, have not.
   ARMLET_INLINE void clear_sums_by_loads() {
     if constexpr (!kIsAArch64) return clear_sums();
     const uint32_t* zeros = kZeros;
-    ARMLET_UNROLLED_FOR (row, kHeight) {
-      zeros = opaque(zeros);
-      ARMLET_UNROLLED_FOR (column, kWidth) sums[row][column] = load<Sum>(zeros + 4 * column);
+    ARMLET_UNROLLED_FOR (i, kSumCount) {
+      if (i % kWidth == 0) zeros = opaque(zeros);
+      sum(i) = load<Sum>(zeros + 4 * (i % kWidth));
     }
   }
 };

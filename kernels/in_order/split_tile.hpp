@@ -128,11 +128,11 @@ class SplitLoop : public OuterLoop<Ops, Rows, Vectors> {
     }
   }
 
-  Vector rows_[size_t{Rows}];
   Vector b_[2];
   uint64_t fetched_a_[size_t{kRefills}];
   uint64_t fetched_b_;
   Index last_stride_;  // from a chunk's last unit of b to the next chunk
+  Vector rows_[size_t{Rows}];
 };
 
 ARMLET_END_DETAIL
