@@ -13,7 +13,8 @@ add_library(armlet_bench_header_only OBJECT cpp_api.cpp)
 target_link_libraries(armlet_bench_header_only PRIVATE armlet::pthreadpool)
 
 add_library(armlet_bench_workloads STATIC buffer.cpp workload.cpp gemm.cpp norm.cpp cpp_api.cpp)
-target_link_libraries(armlet_bench_workloads PUBLIC armlet::compiled armlet::pthreadpool benchmark::benchmark)
+target_link_libraries(armlet_bench_workloads PUBLIC armlet::compiled armlet::pthreadpool armlet_reference
+  benchmark::benchmark)
 
 add_executable(armlet-bench main.cpp layers.cpp gemm_patterns.cpp norm_patterns.cpp copy_patterns.cpp
   c_abi.cpp adapters.cpp peers/openblas.cpp peers/eigen.cpp peers/xnnpack.cpp)

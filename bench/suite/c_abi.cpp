@@ -29,7 +29,7 @@ armlet_matrix describe(const Operand& operand) {
 GemmCalls gemm_through_c_abi(GemmProblem& problem) {
   const auto context = create_context(problem.context);
   const std::shared_ptr<armlet_packed> packed(armlet_packed_create(), armlet_packed_destroy);
-  const auto options = __builtin_bit_cast(armlet_gemm_options, problem.options);
+  const auto options = untyped(problem.options);
   const armlet_matrix a = describe(problem.a), weights = describe(problem.b), c = describe(problem.c);
   armlet_matrix b{};
   b.packed = packed.get();
@@ -42,7 +42,7 @@ GemmCalls gemm_through_c_abi(GemmProblem& problem) {
 Call norm_through_c_abi(NormProblem& problem) {
   const auto context = create_context(problem.context);
   const auto shape = __builtin_bit_cast(armlet_norm_shape, problem.spec.shape);
-  const auto options = __builtin_bit_cast(armlet_norm_options, problem.options);
+  const auto options = untyped(problem.options);
   return [=, &problem] {
     return static_cast<armlet::Status>(armlet_group_norm(context.get(), &shape, problem.groups,
                                                          static_cast<int>(problem.spec.type), problem.x->data(),

@@ -1,7 +1,7 @@
 #include "gemm.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <armlet/device.hpp>
+#include <reference/gemm.hpp>
 
 namespace bench {
 namespace {
@@ -37,6 +37,11 @@ std::shared_ptr<GemmProblem> make_problem(const GemmSpec& spec) {
   if (spec.packing == Packing::right) problem->b.batch_stride = 0;
   if (spec.row_bias) problem->options.row_bias = problem->row_bias.data<float>();
   if (spec.col_bias) problem->options.col_bias = problem->col_bias.data<float>();
+  if (spec.adds_output) {
+    with_type(spec.c_type, [&](auto element) {
+      problem->options.residual = {view<decltype(element)>(problem->c), problem->c.batch_stride};
+    });
+  }
   return problem;
 }
 
@@ -45,24 +50,28 @@ size_t index_of(const Operand& operand, size_t batch, size_t row, size_t col) {
          col * static_cast<size_t>(operand.col_stride);
 }
 
-// One output in double precision, with the documented error bound.
-Sample reference(const GemmProblem& problem, size_t batch, size_t row, size_t col) {
+double element(const Operand& operand, size_t batch, size_t row, size_t col) {
+  return operand.buffer[index_of(operand, batch, row, col)];
+}
+
+Sample sample_at(const GemmProblem& problem, size_t batch, size_t row, size_t col) {
+  const GemmSpec& spec = problem.spec;
   const armlet::GemmOptions& options = problem.options;
-  const size_t index = index_of(problem.c, batch, row, col);
-  double sum = 0, magnitude = 0;
-  const auto add = [&](double term) {
-    sum += term;
-    magnitude += std::abs(term);
-  };
-  for (size_t step = 0; step < problem.spec.k; ++step)
-    add(options.alpha * problem.a.buffer[index_of(problem.a, batch, row, step)] *
-        problem.b.buffer[index_of(problem.b, batch, step, col)]);
-  add(options.beta * problem.c.buffer[index]);
-  if (options.row_bias != nullptr) add(options.row_bias[row]);
-  if (options.col_bias != nullptr) add(options.col_bias[col]);
-  const double share = options.accumulate == armlet::Accumulate::f16 ? 2e-3 : 2e-6;
-  return {index, std::clamp<double>(sum, options.clamp_min, options.clamp_max),
-          ulp_of(problem.spec.c_type) * std::abs(sum) + share * magnitude};
+  std::vector<double> a_row(spec.k);
+  std::vector<double> b_col(spec.k);
+  for (size_t step = 0; step < spec.k; ++step) {
+    a_row[step] = element(problem.a, batch, row, step);
+    b_col[step] = element(problem.b, batch, step, col);
+  }
+  reference::Terms terms{a_row.data(), b_col.data(), 1, spec.k, element(problem.c, batch, row, col), 0, 0, 0};
+  if (spec.row_bias) terms.row_bias = options.row_bias[row];
+  if (spec.col_bias) terms.col_bias = options.col_bias[col];
+  if (spec.adds_output) terms.residual = terms.c;
+
+  const armlet::Variant variant = armlet::selected_variant(spec.a_type == Type::f32 ? spec.b_type : spec.a_type);
+  const auto arithmetic = reference::arithmetic_of(spec.a_type, spec.b_type, spec.c_type, options, variant);
+  const reference::Expected expected = reference::gemm_element(terms, options, arithmetic);
+  return {index_of(problem.c, batch, row, col), expected.value, expected.bound};
 }
 
 Workload untimed_workload(const std::shared_ptr<GemmProblem>& problem) {
@@ -71,7 +80,7 @@ Workload untimed_workload(const std::shared_ptr<GemmProblem>& problem) {
   workload.data = problem;
   workload.output = &problem->c.buffer;
   for (size_t i = 0; i < kSamples; ++i)
-    workload.samples.push_back(reference(*problem, sample_position(i, 0, spec.batch), sample_position(i, 1, spec.m),
+    workload.samples.push_back(sample_at(*problem, sample_position(i, 0, spec.batch), sample_position(i, 1, spec.m),
                                          sample_position(i, 2, spec.n)));
   return workload;
 }

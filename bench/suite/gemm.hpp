@@ -2,7 +2,7 @@
 #pragma once
 
 #include <armlet/context.hpp>
-#include <armlet/matrix.hpp>
+#include <armlet/gemm_options.hpp>
 
 #include "workload.hpp"
 
@@ -39,6 +39,7 @@ struct GemmSpec {
   Order a_order = Order::row_major, b_order = Order::col_major, c_order = Order::row_major;
   Strides strides = Strides::tight;
   bool row_bias = false, col_bias = true;
+  bool adds_output = false;  // as the residual
   armlet::GemmOptions options{};
   GemmInterface interface = compiled::gemm;
 };

@@ -22,6 +22,11 @@ void weights_on_left(GemmSpec& spec, Order activations) {
   spec.b_order = spec.c_order = activations;
 }
 
+void rounded_to_bf16(GemmSpec& spec) {
+  spec.b_type = Type::bf16;
+  spec.options.activations = armlet::Activations::rounded;
+}
+
 // BLAS has no bias.
 void through_cblas(GemmSpec& spec) {
   spec.interface = kGemmThroughCblas;
@@ -48,6 +53,11 @@ constexpr Pattern kWithPackedWeights[] = {
     {"beta", [](GemmSpec& s) { s.options.beta = 0.5F; }},
     {"row_bias", [](GemmSpec& s) { std::swap(s.row_bias, s.col_bias); }},
     {"clamp", [](GemmSpec& s) { s.options.clamp_min = 0, s.options.clamp_max = 6; }},
+    {"residual", [](GemmSpec& s) { s.adds_output = true; }},
+    {"hard_swish", [](GemmSpec& s) { s.options.activation = armlet::Activation::hard_swish; }},
+    {"silu", [](GemmSpec& s) { s.options.activation = armlet::Activation::silu; }},
+    {"gelu", [](GemmSpec& s) { s.options.activation = armlet::Activation::gelu; }},
+    {"rounded_to_bf16", rounded_to_bf16, Only::f32},
     {"f32_output", [](GemmSpec& s) { s.c_type = Type::f32; }, Only::narrow},
     {"c_abi", [](GemmSpec& s) { s.interface = gemm_through_c_abi; }},
 };
