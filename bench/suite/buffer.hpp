@@ -20,9 +20,6 @@ auto with_type(Type type, Function function) {
 
 constexpr size_t bytes_of(Type type) { return type == Type::f32 ? 4 : 2; }
 
-// The distance from 1 to the next value.
-constexpr double ulp_of(Type type) { return type == Type::f32 ? 0x1p-23 : type == Type::f16 ? 0x1p-10 : 0x1p-7; }
-
 class Buffer {
  public:
   // Random values within `spread` of `mean`.

@@ -1,7 +1,7 @@
 #include "norm.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <reference/activations.hpp>
+#include <reference/norm.hpp>
 
 namespace bench {
 namespace {
@@ -27,31 +27,26 @@ class Indexer {
   size_t spatial_, block_, blocks_;
 };
 
-// Samples one group in double precision, with the documented error bound.
 void sample_group(const NormProblem& problem, size_t image, size_t group, std::vector<Sample>& samples) {
   const NormSpec& spec = problem.spec;
   const Indexer index(spec.shape);
   const Buffer& x = *problem.x;
   const size_t first_channel = group * spec.channels_per_group;
-  double sum = 0, squares = 0;
+  std::vector<double> elements;
   for (size_t channel = first_channel; channel < first_channel + spec.channels_per_group; ++channel) {
     const size_t first = index(image, channel, 0);
-    for (size_t position = 0; position < spec.shape.spatial; ++position) {
-      const double value = x[first + position * index.step()];
-      sum += value;
-      squares += value * value;
-    }
+    for (size_t position = 0; position < spec.shape.spatial; ++position)
+      elements.push_back(x[first + position * index.step()]);
   }
-  const auto count = static_cast<double>(spec.channels_per_group * spec.shape.spatial);
-  const double mean = sum / count, deviation = std::sqrt(squares / count - mean * mean + spec.options.epsilon);
+  const reference::NormGroup statistics(elements, spec.options.epsilon);
 
   for (size_t i = 0; i < kSamples / 2; ++i) {
     const size_t channel = first_channel + sample_position(i, 0, spec.channels_per_group);
     const size_t at = index(image, channel, sample_position(i, 1, spec.shape.spatial));
-    const double scale = problem.gamma[channel] / deviation, y = (x[at] - mean) * scale + problem.beta[channel];
-    const double lost_in_mean = 2 * ulp_of(Type::f32) * std::abs(mean * scale);
-    samples.push_back({at, std::clamp<double>(y, spec.options.clamp_min, spec.options.clamp_max),
-                       (2 * ulp_of(spec.type) + 5e-5) * (1 + std::abs(y)) + lost_in_mean});
+    const auto normalised = statistics.normalised(x[at], problem.gamma[channel], problem.beta[channel],
+                                                  reference::image_arithmetic(spec.type));
+    const auto expected = reference::finished(normalised, 0, reference::epilogue_of(spec.options), spec.type);
+    samples.push_back({at, expected.value, expected.bound});
   }
 }
 

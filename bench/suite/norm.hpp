@@ -2,6 +2,7 @@
 #pragma once
 
 #include <armlet/context.hpp>
+#include <armlet/norm_options.hpp>
 
 #include "workload.hpp"
 
