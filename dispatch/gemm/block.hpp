@@ -171,9 +171,8 @@ ARMLET_FORCE_INLINE void choose_blocks(const Product& product, const Selection& 
 
 // The stages up to the last one that the product uses.
 ARMLET_FORCE_INLINE Index count_stages(const Product& product, const Selection& selection) {
-  const bool has_rows = product.c.col_stride == 1 && (!product.has_residual || product.residual.col_stride == 1);
   Stage last = selection.kernel->results == Type::f32 ? Stage::results : Stage::widened_results;
-  if (selection.path_of_c == PathOfC::finished && !has_rows) last = Stage::output;
+  if (selection.path_of_c == PathOfC::finished && !product.has_rows()) last = Stage::output;
   return static_cast<Index>(last) + 1;
 }
 

@@ -30,6 +30,7 @@ class Delivery {
   ARMLET_FORCE_INLINE void deliver() const {
     const Selection& selection = work_.plan.selection;
     View results = stage_view(work_, Stage::results, selection.kernel->results);
+    if (results.type != Type::f32 && only_adds_residual()) return add_residual(results);
     if (results.type != Type::f32) results = copy_to_floats(results, Stage::widened_results);
     if (selection.path_of_c == PathOfC::copied) return copy_to_c(results);
 
@@ -39,11 +40,7 @@ class Delivery {
       blend.earlier = earlier.floats();
       blend.earlier_stride = earlier.row_stride;
     }
-    FinishJob job{};
-    job.values = results.floats();
-    job.values_stride = results.row_stride;
-    job.rows = block_.rows.count;
-    job.cols = block_.cols.count;
+    FinishJob job = job_for(results);
     job.blend = &blend;
     if (block_.depth.end() < product_.k) return finish_into(partial_sums_of(work_, block_), job);
 
@@ -56,14 +53,39 @@ class Delivery {
   }
 
  private:
+  [[nodiscard]] ARMLET_FORCE_INLINE FinishJob job_for(const View& values) const {
+    FinishJob job{};
+    job.values = values.data;
+    job.values_stride = values.row_stride;
+    job.rows = block_.rows.count;
+    job.cols = block_.cols.count;
+    return job;
+  }
+
+  [[nodiscard]] ARMLET_FORCE_INLINE View block_of_residual() const {
+    if (!product_.has_residual) return {nullptr, 0, 1, product_.c.type};
+    return product_.residual.at(work_.at.residual).from(block_.rows.start, block_.cols.start);
+  }
+
+  [[nodiscard]] ARMLET_FORCE_INLINE bool only_adds_residual() const {
+    const Epilogue& epilogue = product_.epilogue;
+    if (!product_.has_residual || epilogue.activation != Activation::none || epilogue.residual_last) return false;
+    return work_.plan.selection.kernel_adds_biases && is_zero(product_.beta) && product_.has_rows();
+  }
+
+  ARMLET_FORCE_INLINE void add_residual(const View& results) const {
+    const View c = block_of_c(work_, block_);
+    const View residual = block_of_residual();
+    work_.plan.selection.kernel->add_residual({results.data, results.row_stride, c.data, c.row_stride, residual.data,
+                                               residual.row_stride, block_.rows.count, block_.cols.count, nullptr,
+                                               product_.epilogue});
+  }
+
   // The finishing kernel takes only contiguous rows, so other strides pass through buffers of floats.
   ARMLET_FORCE_INLINE void finish_into_c(FinishJob& job) const {
     const View c = block_of_c(work_, block_);
-    View residual{nullptr, 0, 1, c.type};
-    if (product_.has_residual) {
-      residual = product_.residual.at(work_.at.residual).from(block_.rows.start, block_.cols.start);
-    }
-    const bool has_rows = c.col_stride == 1 && residual.col_stride == 1;
+    View residual = block_of_residual();
+    const bool has_rows = product_.has_rows();
     if (!has_rows && product_.has_residual) residual = copy_to_floats(residual, Stage::residual);
     job.residual = residual.data;
     job.residual_stride = residual.row_stride;

@@ -51,6 +51,10 @@ struct Product {
   bool b_is_in_panels;
   bool is_transposed;  // a is the caller's b, and so on
 
+  // Whether the rows of c and of the residual are contiguous.
+  [[nodiscard]] ARMLET_FORCE_INLINE bool has_rows() const {
+    return c.col_stride == 1 && (!has_residual || residual.col_stride == 1);
+  }
   [[nodiscard]] ARMLET_FORCE_INLINE bool is_empty() const { return c.extent.bytes == 0; }
 };
 

@@ -164,8 +164,8 @@ ARMLET_FORCE_INLINE void choose_path_of_c(const Product& product, Selection& sel
   const bool has_whole_sums = selection.layout.block_depth >= product.k && is_one(product.alpha);
   const bool only_clamps =
       is_zero(product.beta) && !product.has_residual && product.epilogue.activation == Activation::none;
-  // Results in half precision take biases only if that is how they end.
-  const bool is_precise_enough = kernel.results == Type::f32 || (kernel.results == c.type && only_clamps);
+  // Results in half precision take biases only if that is also the precision of c.
+  const bool is_precise_enough = kernel.results == Type::f32 || kernel.results == c.type;
   selection.kernel_adds_biases = has_whole_sums && is_precise_enough;
 
   const bool stores_type = c.type == kernel.results || c.type == kernel.narrow_c;

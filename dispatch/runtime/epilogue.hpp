@@ -31,6 +31,7 @@ ARMLET_FORCE_INLINE Status check_epilogue(const Options& options, Type output, E
 
   epilogue.clamp = {options.clamp_min, options.clamp_max, false};
   if (bits_of(options.clamp_min) == (kSignBit | kInfinityBits) && bits_of(options.clamp_max) == kInfinityBits) {
+    if (epilogue.activation == Activation::none) epilogue.residual_last = false;  // no step lies between
     return Status::ok;
   }
   const int32_t min = rank_of(options.clamp_min);

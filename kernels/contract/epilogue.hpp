@@ -43,7 +43,7 @@ struct Blend {
 // to = clamp(activation(values + residual)), or with the residual last. Rows are contiguous, and strides count
 // elements. `to` and `residual` have the kernel's type. Either may be `values`, or the other.
 struct FinishJob {
-  const float* values;
+  const void* values;  // floats, unless the kernel says otherwise
   Index values_stride;
   void* to;
   Index to_stride;

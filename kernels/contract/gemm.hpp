@@ -85,6 +85,9 @@ struct GemmKernel {
   bool needs_b_in_place;  // its advantage would be lost in a copy of b
   bool repays_rounding;   // it is faster than float arithmetic, even after rounding a float operand
 
+  // For results that are not floats: a finishing kernel that takes them as they are, but only adds and clamps.
+  Finish add_residual;
+
   Copy interleave;  // makes its units, if they are longer than 1
   bool pairs_rows;  // it is faster if `interleave` has also put the rows of a in pairs
 };

@@ -33,6 +33,37 @@ struct FmlaOps : FloatSums<Isa, Format>, Operands<Half, u16x4, u16x8> {
   }
 };
 
+// It gives the bits that going through floats would, without the three conversions.
+struct AddResidual {
+  static ARMLET_INLINE void run(const FinishJob& shared) {
+    FinishJob job = shared;
+    join_rows(job);
+    const u16x8 min = FmlaOps::as_result(splat(job.epilogue.clamp.min));
+    const u16x8 max = FmlaOps::as_result(splat(job.epilogue.clamp.max));
+    ARMLET_ROLLED for (Index row = 0; row < job.rows; ++row) {
+      const Half* values = static_cast<const Half*>(job.values) + row * job.values_stride;
+      const Half* residual = static_cast<const Half*>(job.residual) + row * job.residual_stride;
+      Half* to = static_cast<Half*>(job.to) + row * job.to_stride;
+      Index col = 0;
+      ARMLET_ROLLED for (; col + 32 <= job.cols; col += 32) {
+        u16x8 sums[4];
+        prefetch<kPrefetchResidual>(residual + col);
+        ARMLET_UNROLLED_FOR (v, 4)
+          sums[v] = HalfMath::add(load<u16x8>(values + col + 8 * v), load<u16x8>(residual + col + 8 * v));
+        if (job.epilogue.clamp.active) clamp_all<HalfMath>(sums, min, max);
+        ARMLET_UNROLLED_FOR (v, 4) store(to + col + 8 * v, sums[v]);
+      }
+      ARMLET_ROLLED for (; col < job.cols; col += 8) {
+        const Index lanes = job.cols - col;
+        u16x8 sum[1] = {
+            HalfMath::add(load_first<u16x8>(values + col, lanes), load_first<u16x8>(residual + col, lanes))};
+        if (job.epilogue.clamp.active) clamp_all<HalfMath>(sum, min, max);
+        store_first(to + col, sum[0], lanes);
+      }
+    }
+  }
+};
+
 // Each lane takes an eighth of a block of K, which is short enough to need no intervals. The results are floats.
 struct FmlaDotOps : DotSums<Isa, Format>, Operands<Half, u16x8, u16x8> {
   using Sum = u16x8;
@@ -72,13 +103,20 @@ using FmlaSizes = TileSizes<Heights<2, 6>, Heights<1, 2, 4, 6>>;
 using FmlalSizes = FmlaSizes;
 #endif
 
+template <class Adder = AddResidual>
+constexpr GemmKernel adding_residuals(GemmKernel kernel) {
+  kernel.add_residual = Isa::kernel<Adder>;
+  return kernel;
+}
+
 // A template, so that a program without Half compiles none of it.
 template <class Tiling>
 struct Kernels {
   using Loops = typename Tiling::Loops;
   static constexpr GemmKernel kFmlaDots =
       repaying_rounding(describe<Isa, FmlaDotOps, typename Tiling::Dots, Loops>("fmla dots"));
-  static constexpr GemmKernel kFmla = repaying_rounding(describe<Isa, FmlaOps, FmlaSizes, Loops>("fmla"));
+  static constexpr GemmKernel kFmla =
+      adding_residuals(repaying_rounding(describe<Isa, FmlaOps, FmlaSizes, Loops>("fmla")));
   static constexpr GemmKernel kFmlalDots = describe<Isa, FmlalDotOps, typename Tiling::Dots>("fmlal dots");
   static constexpr GemmKernel kFmlal = describe<Isa, FmlalOps, FmlalSizes>("fmlal");
 };

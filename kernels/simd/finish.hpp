@@ -2,7 +2,7 @@
 // job.
 //
 // It takes a row several vectors at a time, and tests for each step as it goes: one test for so many elements costs
-// little, and one loop serves every combination of steps.
+// little, and one loop serves every combination of steps. Only a residual alone is so cheap that it has its own.
 #pragma once
 
 #include "activations.hpp"
@@ -17,25 +17,42 @@ ARMLET_INLINE void clamp_all(V (&vectors)[Count], V min, V max) {
   ARMLET_UNROLLED_FOR (i, Index{Count}) vectors[i] = Math::minimum(Math::maximum(vectors[i], min), max);
 }
 
+// Makes one row of a job whose rows follow each other without gaps.
+ARMLET_INLINE void join_rows(FinishJob& job) {
+  if (job.blend || (job.residual && job.residual_stride != job.cols)) return;
+  if (job.values_stride != job.cols || job.to_stride != job.cols) return;
+  job.cols *= job.rows;
+  job.rows = 1;
+}
+
+inline constexpr Index kPrefetchResidual = 8 * kCacheLine;
+
 template <class Isa, class Format>
 struct Finisher {
   using T = typename Format::T;
 
   static ARMLET_INLINE void run(const FinishJob& shared) {
-    const FinishJob job = shared;  // a copy that no store can change, so it stays in registers
+    FinishJob job = shared;  // a copy that no store can change, so it stays in registers
+    join_rows(job);
+    const bool only_adds =
+        job.residual && !job.blend && job.epilogue.activation == Activation::none && !job.epilogue.residual_last;
     ARMLET_ROLLED for (Index row = 0; row < job.rows; ++row) {
       Index col = 0;
       if constexpr (!Isa::kCompact) {
-        constexpr Index kVectors = kVectorRegisters / 8;
-        ARMLET_ROLLED for (; col + 4 * kVectors <= job.cols; col += 4 * kVectors) {
-          finish<kVectors>(job, row, col, 4 * kVectors);
+        const Index whole_cols = job.cols & -(4 * kVectors);
+        if (only_adds) {
+          ARMLET_ROLLED for (; col < whole_cols; col += 4 * kVectors)
+              finish<kVectors, true>(job, row, col, 4 * kVectors);
         }
+        ARMLET_ROLLED for (; col < whole_cols; col += 4 * kVectors) finish<kVectors>(job, row, col, 4 * kVectors);
       }
       ARMLET_ROLLED for (; col < job.cols; col += 4) finish<1>(job, row, col, job.cols - col);
     }
   }
 
  private:
+  static constexpr Index kVectors = kVectorRegisters / 8;
+
   // Several whole vectors, or one that has `lanes` lanes.
   template <class Source, size_t Count>
   static ARMLET_INLINE void read(f32x4 (&vectors)[Count], const typename Source::T* from, Index lanes) {
@@ -71,7 +88,7 @@ struct Finisher {
     }
   }
 
-  template <Index Count>
+  template <Index Count, bool OnlyAdds = false>
   static ARMLET_INLINE void finish(const FinishJob& job, Index row, Index col, Index lanes) {
     const Epilogue& epilogue = job.epilogue;
     T* to = static_cast<T*>(job.to) + row * job.to_stride + col;
@@ -79,12 +96,17 @@ struct Finisher {
     const Index in_residual = row * job.residual_stride + col;
 
     f32x4 values[size_t{Count}];
-    read<FloatFormat>(values, job.values + row * job.values_stride + col, lanes);
-    if (job.blend) blend(values, *job.blend, to, row, col, lanes);
-    if (residual && !epilogue.residual_last) add<Format>(values, residual + in_residual, lanes);
-    Activator<Isa, size_t{Count}>::apply(values, epilogue);
+    read<FloatFormat>(values, static_cast<const float*>(job.values) + row * job.values_stride + col, lanes);
+    if constexpr (OnlyAdds) {
+      prefetch<kPrefetchResidual>(residual + in_residual);
+      add<Format>(values, residual + in_residual, lanes);
+    } else {
+      if (job.blend) blend(values, *job.blend, to, row, col, lanes);
+      if (residual && !epilogue.residual_last) add<Format>(values, residual + in_residual, lanes);
+      Activator<Isa, size_t{Count}>::apply(values, epilogue);
+    }
     if (epilogue.clamp.active) clamp_all<Isa>(values, splat(epilogue.clamp.min), splat(epilogue.clamp.max));
-    if (residual && epilogue.residual_last) add<Format>(values, residual + in_residual, lanes);
+    if (!OnlyAdds && residual && epilogue.residual_last) add<Format>(values, residual + in_residual, lanes);
 
     if constexpr (Count > 1) {
       store_floats<Format, Count>(to, values);

@@ -59,13 +59,14 @@ TEST_P(EveryGemmKernel, ThatCopiesOrFinishesIsRight) {
       if (product.spec.b == Order::col_major) product.options.activations = Activations::rounded;
       ASSERT_TRUE(product.is_right(context));
     }
-    Product fused({types, 2, 21, 5}, variant);
+    Product fused({types, 2, 37, 5}, variant);
     fused.use_biases_for_each(type);
     fused.use_output_as_residual();
     fused.options.accumulate = sums;
+    fused.options.clamp_max = 3;
+    ASSERT_TRUE(fused.is_right(context));
     fused.options.alpha = 0.5F;
     fused.options.beta = 2;
-    fused.options.clamp_max = 3;
     for (const Activation activation : {Activation::hard_swish, Activation::silu, Activation::gelu}) {
       fused.options.activation = activation;
       ASSERT_TRUE(fused.is_right(context));
