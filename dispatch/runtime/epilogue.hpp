@@ -13,11 +13,13 @@ ARMLET_FORCE_INLINE bool is_up_to(int value, int last) {
   return static_cast<unsigned>(value) <= static_cast<unsigned>(last);
 }
 
-// A limit that a Half would round to infinity becomes infinite here, where that raises no overflow flag.
-ARMLET_FORCE_INLINE float limit_for(Type output, const float& limit) {
+// A limit that a Half would round to infinity becomes infinite here, where that raises no overflow flag. It changes in
+// place, because -ffast-math makes an infinite result undefined.
+ARMLET_FORCE_INLINE void fit_limit(Type output, float& limit) {
   constexpr uint32_t kHalfOverflowBits = 0x477FF000;  // 65520
-  if (output != Type::f16 || magnitude_bits(limit) < kHalfOverflowBits) return limit;
-  return __builtin_bit_cast(float, (bits_of(limit) & kSignBit) | kInfinityBits);
+  if (output != Type::f16 || magnitude_bits(limit) < kHalfOverflowBits) return;
+  const uint32_t infinite = (bits_of(limit) & kSignBit) | kInfinityBits;
+  __builtin_memcpy(&limit, &infinite, sizeof limit);
 }
 
 template <class Options>
@@ -39,8 +41,8 @@ ARMLET_FORCE_INLINE Status check_epilogue(const Options& options, Type output, E
   if (min < -kInfinity || min > max || max > kInfinity) return Status::invalid_clamp;
   epilogue.clamp.active = true;
   if (!epilogue.residual_last) {
-    epilogue.clamp.min = limit_for(output, options.clamp_min);
-    epilogue.clamp.max = limit_for(output, options.clamp_max);
+    fit_limit(output, epilogue.clamp.min);
+    fit_limit(output, epilogue.clamp.max);
   }
   return Status::ok;
 }

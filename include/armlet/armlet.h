@@ -90,12 +90,13 @@ enum {  // bits of armlet_features()
   ARMLET_FEATURE_LSE = 32
 };
 
-// Made from bits, because -ffast-math makes the constant undefined.
-static inline float armlet_infinity(void) {
-  const uint32_t bits = 0x7F800000;
-  float value;
-  __builtin_memcpy(&value, &bits, sizeof value);
-  return value;
+// Sets a clamp to the infinities. They are copied as bits, since -ffast-math makes an infinite constant, argument or
+// result undefined.
+static inline void armlet_clear_clamp(float* clamp_min, float* clamp_max) {
+  const uint32_t minus_infinity = 0xFF800000;
+  const uint32_t infinity = 0x7F800000;
+  __builtin_memcpy(clamp_min, &minus_infinity, sizeof *clamp_min);
+  __builtin_memcpy(clamp_max, &infinity, sizeof *clamp_max);
 }
 
 // Contexts and threads.
@@ -166,8 +167,7 @@ static inline armlet_gemm_options armlet_gemm_defaults(void) {
   __builtin_memset(&options, 0, sizeof options);
   options.size = sizeof options;
   options.alpha = 1;
-  options.clamp_min = -armlet_infinity();
-  options.clamp_max = armlet_infinity();
+  armlet_clear_clamp(&options.clamp_min, &options.clamp_max);
   options.slope = 0.01F;
   return options;
 }
@@ -293,8 +293,7 @@ static inline armlet_norm_options armlet_norm_defaults(void) {
   __builtin_memset(&options, 0, sizeof options);
   options.size = sizeof options;
   options.epsilon = 1e-5F;
-  options.clamp_min = -armlet_infinity();
-  options.clamp_max = armlet_infinity();
+  armlet_clear_clamp(&options.clamp_min, &options.clamp_max);
   options.slope = 0.01F;
   return options;
 }

@@ -25,8 +25,8 @@ struct GemmOptions {
   float beta = 0;                   // 0: c is not read
   const float* row_bias = nullptr;  // one value for each row of c
   const float* col_bias = nullptr;  // one value for each column of c
-  float clamp_min = minus_infinity();
-  float clamp_max = infinity();
+  float clamp_min = kNoClampMin;
+  float clamp_max = kNoClampMax;
   Accumulate accumulate = Accumulate::f32;
   Variant variant = Variant::automatic;
   Schedule schedule = Schedule::automatic;

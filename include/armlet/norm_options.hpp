@@ -61,8 +61,8 @@ struct NormOptions {
   const float* gamma = nullptr;  // one value for each channel of an image, or column of a matrix; null means 1
   const float* beta = nullptr;   // likewise; null means 0
   float epsilon = 1e-5F;
-  float clamp_min = minus_infinity();
-  float clamp_max = infinity();
+  float clamp_min = kNoClampMin;
+  float clamp_max = kNoClampMax;
   Variant variant = Variant::automatic;
   Schedule schedule = Schedule::automatic;
   Activation activation = Activation::none;

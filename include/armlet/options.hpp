@@ -47,9 +47,10 @@ enum class Activation {
 // The blocked layouts hold ceil(channels / block) whole blocks for each image.
 enum class Layout { nchw = ARMLET_NCHW, nhwc = ARMLET_NHWC, nc4hw4 = ARMLET_NC4HW4, nc8hw8 = ARMLET_NC8HW8 };
 
-// The defaults of a clamp. They are made from bits, since -ffast-math makes the constant undefined.
-ARMLET_FORCE_INLINE constexpr float infinity() { return __builtin_bit_cast(float, uint32_t{0x7F800000}); }
-ARMLET_FORCE_INLINE constexpr float minus_infinity() { return __builtin_bit_cast(float, uint32_t{0xFF800000}); }
+// The defaults of a clamp. They are made from bits, and no function returns them, since -ffast-math makes an infinite
+// constant or result undefined.
+ARMLET_HIDDEN inline constexpr float kNoClampMin = __builtin_bit_cast(float, uint32_t{0xFF800000});
+ARMLET_HIDDEN inline constexpr float kNoClampMax = __builtin_bit_cast(float, uint32_t{0x7F800000});
 
 // A pointer to Half or to BFloat16, for a bias, gamma or beta that has the tensor's own type.
 struct Values16 {

@@ -45,7 +45,7 @@ class Interleave {
     static ARMLET_INLINE void write(u16x8 (&columns)[4], T* to, const CopyJob& job, Index rows) {
       if constexpr (Unit < 4) zip_four<2 * Unit>(columns);
       ARMLET_UNROLLED_FOR (i, 8 / Unit) {
-        if (i > 0 && i * Unit >= rows) return;
+        if (i > 0 && i * Unit >= rows) continue;  // at -Oz, clang 12 cannot unroll a loop with two exits
         T* unit = to + i * job.to_row_stride;
         if constexpr (Unit == 1) {
           store(unit, i % 2 == 0 ? half_of<kLower>(columns[i / 2]) : half_of<kUpper>(columns[i / 2]));

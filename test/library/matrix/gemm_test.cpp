@@ -74,6 +74,14 @@ TEST_P(EveryGemmKernel, ThatCopiesOrFinishesIsRight) {
   }
 }
 
+// Under -ffast-math, clang 22 makes garbage of an infinity that a function returns.
+TEST(EveryBuild, HasInfiniteLimitsByDefault) {
+  EXPECT_EQ(gemm_defaults().clamp_min, -kInfinity);
+  EXPECT_EQ(gemm_defaults().clamp_max, kInfinity);
+  EXPECT_EQ(c_gemm_defaults().clamp_min, -kInfinity);
+  EXPECT_EQ(c_gemm_defaults().clamp_max, kInfinity);
+}
+
 // This executor takes the paths of several threads, the work counter among them, without needing any.
 TEST(EveryKernel, ThatCountsTasksIsRight) {
   const auto run = [](void* steps, void (*task)(void*, size_t), void* argument, size_t count) {

@@ -139,6 +139,7 @@ uint16_t narrow_one(Type type, const float& value) {
 }
 
 GemmOptions gemm_defaults() { return {}; }
+armlet_gemm_options c_gemm_defaults() { return armlet_gemm_defaults(); }
 
 Variant variant_at(size_t index) {
   return index < sizeof armlet::kVariants / sizeof(Variant) ? armlet::kVariants[index] : Variant::automatic;

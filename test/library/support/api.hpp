@@ -63,6 +63,7 @@ uint16_t narrow_one(Type type, const float& value);
 
 // The defaults as api.cpp's flags make them.
 GemmOptions gemm_defaults();
+armlet_gemm_options c_gemm_defaults();
 
 // Variant::automatic after the last.
 Variant variant_at(size_t index);
