@@ -129,7 +129,7 @@ class OtherBuilds(StandInCase):
 
     def test_the_kernels_leave_x18_alone_on_apple(self):
         compiler = self.ndk / TOOLS / "clang++"
-        for source in (ROOT / "kernels").glob("*.cpp"):
+        for source in (ROOT / "kernels").rglob("*.cpp"):
             flags = "-std=c++17", "-O2", "-DARMLET_BUILDING=1", "-o", self.folder / f"{source.stem}.o"
             # glibc's headers have their own meaning for this macro of Apple's.
             run(compiler, "--target=aarch64-apple-ios13", "-U__nonnull", "-c", *flags, source)
