@@ -27,7 +27,7 @@ Status convert(int from_type, const void* from, int to_type, void* to, size_t co
   if (!resolve_variant(this_device(), type_of<Narrow>, variant)) return Status::variant_unavailable;
   const Status status = check_arrays(static_cast<Type>(from_type), from, static_cast<Type>(to_type), to, count);
   if (status != Status::ok) return status;
-  const ConvertKernels& kernels = kernels_of<ConvertKernels, Narrow>(variant);
+  const auto& kernels = kernels_of<ConvertKernels, Narrow>(variant);
   (to_type == ARMLET_F32 ? kernels.widen : kernels.narrow)(from, to, static_cast<Index>(count));
   return Status::ok;
 }

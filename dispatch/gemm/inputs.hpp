@@ -45,7 +45,7 @@ __attribute__((noinline)) inline Panels copy_b(const Work& work, const Block& bl
   const Index cols = block.cols.count;
   if (ARMLET_UNLIKELY(selection.path_of_b == PathOfB::copied_to_columns)) {
     const View columns{buffer, work.plan.buffers.line_stride, 1, kernel.b};
-    copy(operand_copier(*selection.kernels, b.type, kernel.b), b.transposed(), columns, cols, depth);
+    copy(operand_copier(*selection.kernels, b.type, kernel.b), b.transposed(), columns, block.cols.count, depth);
     return panels_in(columns.transposed(), kernel.form, selection.layout, cols);
   }
   const PanelWriter writer(*selection.kernels, kernel, selection.layout, b.type, kernel.b);

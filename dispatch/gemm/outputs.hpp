@@ -34,20 +34,17 @@ class Delivery {
     if (results.type != Type::f32) results = copy_to_floats(results, Stage::widened_results);
     if (selection.path_of_c == PathOfC::copied) return copy_to_c(results);
 
-    Blend blend{nullptr, 0, 1, 0, {}};
-    if (block_.depth.start > 0) {
-      const View earlier = partial_sums_of(work_, block_);
-      blend.earlier = earlier.floats();
-      blend.earlier_stride = earlier.row_stride;
-    }
     FinishJob job = job_for(results);
-    job.blend = &blend;
-    if (block_.depth.end() < product_.k) return finish_into(partial_sums_of(work_, block_), job);
+    const View earlier = block_.depth.start > 0 ? partial_sums_of(work_, block_) : View{};
+    if (block_.depth.end() < product_.k) {
+      job.residual = earlier.data;
+      job.residual_stride = earlier.row_stride;
+      return finish_into(partial_sums_of(work_, block_), job);
+    }
 
-    blend.alpha = product_.alpha;
-    blend.beta = product_.beta;
+    Blend blend{earlier.floats(), earlier.row_stride, product_.alpha, product_.beta, {}};
     if (!selection.kernel_adds_biases) blend.biases = biases_of(work_, block_);
-    if (selection.kernel_adds_biases && is_zero(product_.beta)) job.blend = nullptr;
+    if (!selection.kernel_adds_biases || !is_zero(product_.beta)) job.blend = &blend;
     job.epilogue = product_.epilogue;
     finish_into_c(job);
   }

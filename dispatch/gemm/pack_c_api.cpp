@@ -85,19 +85,19 @@ armlet_status armlet_repack(int type, const void* memory, size_t bytes, armlet_p
   });
 }
 
-const void* armlet_packed_data(const armlet_packed* handle, size_t* bytes) {
-  const armlet::state::Packed* packed = filled(handle);
-  if (bytes) *bytes = packed ? packed->stored_bytes : 0;
-  return packed ? packed->stored : nullptr;
+const void* armlet_packed_data(const armlet_packed* packed, size_t* bytes) {
+  const armlet::state::Packed* state = filled(packed);
+  if (bytes) *bytes = state ? state->stored_bytes : 0;
+  return state ? state->stored : nullptr;
 }
 
-armlet_matrix armlet_packed_matrix(const armlet_packed* handle) {
+armlet_matrix armlet_packed_matrix(const armlet_packed* packed) {
   armlet_matrix matrix{};
-  matrix.packed = handle;
-  if (const armlet::state::Packed* packed = filled(handle)) {
-    matrix.type = packed->matrix.type;
-    matrix.rows = packed->matrix.rows;
-    matrix.cols = packed->matrix.cols;
+  matrix.packed = packed;
+  if (const armlet::state::Packed* state = filled(packed)) {
+    matrix.type = state->matrix.type;
+    matrix.rows = state->matrix.rows;
+    matrix.cols = state->matrix.cols;
   }
   return matrix;
 }
