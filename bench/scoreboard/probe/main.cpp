@@ -5,10 +5,12 @@ int main(int argc, char** argv) {
   const std::string operation = argc > 1 ? argv[1] : "";
   const probe::Arguments arguments(argv + std::min(argc, 2), argv + argc);
   if (operation == "gemm" && arguments.size() == 5) return probe::gemm(arguments);
-  if (operation == "norm" && arguments.size() == 5) return probe::norm(arguments);
+  if (operation == "norm" && (arguments.size() == 5 || arguments.size() == 6)) return probe::norm(arguments);
+  if (operation == "rownorm" && arguments.size() == 4) return probe::rownorm(arguments);
   std::fputs(
       "usage: probe gemm {f32|f16|f16fast|bf16} M N K {packed|per_call}\n"
-      "       probe norm {f32|f16|bf16} {nchw|nhwc|packed} BATCH CHANNELS PIXELS\n",
+      "       probe norm {f32|f16|bf16} {nchw|nhwc|packed} BATCH CHANNELS PIXELS [MEAN_IN_DEVIATIONS]\n"
+      "       probe rownorm {f32|f16|bf16} {layer|rms} ROWS COLS\n",
       stderr);
   return 2;
 }

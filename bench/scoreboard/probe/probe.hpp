@@ -22,6 +22,7 @@ using Arguments = std::vector<std::string>;
 // Each returns the program's exit status.
 int gemm(const Arguments& arguments);
 int norm(const Arguments& arguments);
+int rownorm(const Arguments& arguments);
 
 // Calls `call` with a value of the named element type.
 template <class Call>
