@@ -72,18 +72,21 @@ inline Index choose_fold(const Problem& problem, const Selection& selection) {
 }
 
 // A band ends where the prefetch begins, so the next band arrives while this one is worked on. Where the stride
-// divides that distance, a strip prefetches its own rows, and a band may be as tall as the L1 cache allows.
+// divides that distance, a strip prefetches its own rows, so a band may be taller; and as tall as a stretch if a
+// step is wide enough not to need its cache line again.
 inline Index choose_band_rows(const Problem& problem, Index fold) {
   constexpr Index kLeastRows = 4;
   const Index stride = fold * problem.operands[kX].col_stride * bytes_of(problem.type);
   if (stride <= 0) return kStretchSteps;
-  const bool divides = (stride & (stride - 1)) == 0;
-  return larger(kLeastRows, (divides ? 2 : 1) * kNormPrefetch / stride);
+  const bool divides = (stride & (stride - 1)) == 0 && stride <= kPrefetchDown;
+  if (divides && kStepLanes * kBytes<float> == kCacheLine) return kStretchSteps;
+  return larger(kLeastRows, (divides ? 2 : 1) * kPrefetchDown / stride);
 }
 
 inline void cut_channels(const Problem& problem, const Selection& selection, Blocking& blocking) {
-  constexpr Index kSmallUnitBytes = kNormPrefetch;  // one unit prefetches all of the next
-  constexpr Index kLargeUnitBytes = 64 << 10;
+  constexpr Index kSmallUnitBytes = 16 << 10;
+  constexpr Index kLargeUnitBytes = 128 << 10;
+  constexpr Index kEnoughChannels = 32;
   const bool has_channels_last = selection.adjacent > problem.block;
   const Index aligned = has_channels_last ? kCacheLine / bytes_of(problem.type) : problem.block;
   blocking.granule = problem.group_size;
@@ -93,10 +96,10 @@ inline void cut_channels(const Problem& problem, const Selection& selection, Blo
 
   Index most = kMaxSlice;
   if (!has_channels_last) {
-    // Settling takes a step of channels at a time, which is worth more than the L1 cache.
+    // Sharing the cost of a unit among enough channels is worth more than staying in the L1 cache.
     const Index channel_bytes = problem.pixels() * bytes_of(problem.type);
     most = smaller(kMaxSlice, kSmallUnitBytes / channel_bytes & -kStepLanes);
-    if (most == 0) most = smaller(kStepLanes, kLargeUnitBytes / channel_bytes);
+    if (most < kEnoughChannels) most = smaller(kEnoughChannels, kLargeUnitBytes / channel_bytes);
   }
   blocking.unit = larger(1, most / blocking.granule) * blocking.granule;
 }
@@ -111,7 +114,7 @@ inline void cut_pixels(const Problem& problem, const Selection& selection, Block
     blocking.segment_pixels = divide_by_power(kMaxMeasuredSteps * kStepLanes, problem.block);
   } else {
     // Shorter segments make more parts, but each ends in float64.
-    constexpr Index kLeastRows = 4 * kStretchSteps;
+    constexpr Index kLeastRows = 8 * kStretchSteps;
     const Index rows = align_up(kLeastPartBytes / (blocking.fold * pixel_bytes), kStretchSteps);
     blocking.segment_pixels = blocking.fold * smaller(kMaxMeasuredSteps, larger(kLeastRows, rows));
   }

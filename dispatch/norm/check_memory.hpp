@@ -23,13 +23,13 @@ ARMLET_FORCE_INLINE Range range_of(const Call& call, Role role) {
   return range_at(call.data[role], call.problem.operands[role].extent);
 }
 
-ARMLET_FORCE_INLINE bool overlaps(const Call& call, Role output, const Parameter& parameter) {
-  return ARMLET_UNLIKELY(may_meet(range_of(call, output), parameter.range)) &&
+inline bool overlaps(const Call& call, Role output, const Parameter& parameter) {
+  return may_meet(range_of(call, output), parameter.range) &&
          overlap(footprint_of(call, output), footprint_of_bytes(parameter.values, parameter.range.bytes));
 }
 
 // The sum is written before the residual is read, so those two must lie apart.
-ARMLET_FORCE_INLINE bool overlaps(const Call& call, Role output, Role other) {
+inline bool overlaps(const Call& call, Role output, Role other) {
   if (!may_meet(range_of(call, output), range_of(call, other))) return false;
   if (is_same_operand(call, output, other)) return output == kSum && other == kResidual;
   return overlap(footprint_of(call, output), footprint_of(call, other));
@@ -43,7 +43,7 @@ __attribute__((noinline)) inline bool overlaps_any(const Call& call, Role output
 }
 
 // Puts the pointers of the operands that the problem has into the call.
-inline Status check_memory(const armlet_norm_data& data, Call& call) {
+__attribute__((noinline)) inline Status check_each_operand(const armlet_norm_data& data, Call& call) {
   const void* const pointers[kRoleCount] = {data.x, data.y, data.residual, data.skip, data.sum};
   for (int role = 0; role < kRoleCount; ++role) {
     const Extent& extent = call.problem.operands[role].extent;
@@ -57,6 +57,20 @@ inline Status check_memory(const armlet_norm_data& data, Call& call) {
   const bool clobbers =
       call.data[kSum] ? overlaps_any(call, kSum) : call.data[kResidual] && is_same_operand(call, kY, kResidual);
   return clobbers ? Status::output_overlaps_input : Status::ok;
+}
+
+// Most calls have only x and y, which are the same or lie apart. That takes a few comparisons.
+ARMLET_FORCE_INLINE Status check_memory(const armlet_norm_data& data, Call& call) {
+  const Problem& problem = call.problem;
+  call.data[kX] = const_cast<char*>(static_cast<const char*>(data.x));
+  call.data[kY] = static_cast<char*>(data.y);
+  const Range y = range_of(call, kY);
+  const bool is_plain = !problem.has(kResidual) && !problem.has(kSkip) &&
+                        check_address(data.x, problem.operands[kX].extent) == Status::ok &&
+                        check_address(data.y, problem.operands[kY].extent) == Status::ok &&
+                        !may_meet(y, problem.gamma.range) && !may_meet(y, problem.beta.range) &&
+                        (is_same_operand(call, kX, kY) || !may_meet(y, range_of(call, kX)));
+  return ARMLET_LIKELY(is_plain) ? Status::ok : check_each_operand(data, call);
 }
 
 }  // namespace norm

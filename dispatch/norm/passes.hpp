@@ -74,19 +74,23 @@ class Passes {
     for (Index segment = segments.start; segment < segments.end(); ++segment) {
       Position first{channels.image, 0, 0, 0};
       const Index pixels = locate(segment, first);
-      cut_into_patches(channels, first, pixels, [&](const Cut& cut) { write_patch(cut); });
+      cut_into_patches(channels, first, pixels, selection_.ends_sparse && selection_.writer->sparse,
+                       [&](const Cut& cut) { write_patch(cut); });
     }
   }
 
  private:
+  enum class Way { along, down, sparse };
+
   // A patch, wherever its operand.
   struct Cut {
+    Way way;
     Position first;
     Index lane;
     Index rows;
     Index cols;
-    Index fold;  // 0 for a patch that is gone along
-    bool is_leftover;
+    Index fold = 1;
+    bool is_leftover = false;  // a few last pixels of the channels of the cut before it
   };
 
   [[nodiscard]] float* own_floats(Index offset) const { return reinterpret_cast<float*>(own_ + offset); }
@@ -111,28 +115,32 @@ class Passes {
 
   // Only the neighbours of a hard channel can fail to be whole blocks, or all of a folded pixel.
   template <class Take>
-  ARMLET_FORCE_INLINE void cut_into_patches(const Channels& channels, Position first, Index pixels, Take take) const {
+  ARMLET_FORCE_INLINE void cut_into_patches(const Channels& channels, Position first, Index pixels, bool takes_sparse,
+                                            Take take) const {
     const Index block = problem_.block;
-    const Index end =
-        channels.span.end() == problem_.channels ? align_up(problem_.channels, block) : channels.span.end();
+    const bool reaches_padding = channels.span.end() == problem_.channels;
+    const Index end = reaches_padding ? align_up(problem_.channels, block) : channels.span.end();
+    const Index sparse_start = takes_sparse && reaches_padding && pixels >= 4 ? end - block : end;
     const Index fold = channels.span.count == problem_.channels ? blocking_.fold : 1;
     for (first.channel = channels.span.start; first.channel < end;) {
+      const Index lane = channels.lane + first.channel - channels.span.start;
       const Index in_block = first.channel & (block - 1);
-      Index count = (end - first.channel) & -block;
-      Cut cut{first, channels.lane + first.channel - channels.span.start, 0, 0, 0, false};
-      if (selection_.goes_along && in_block == 0 && count > 0) {
-        cut.rows = divide_by_power(count, block);
-        cut.cols = pixels * block;
+      Index count = (sparse_start - first.channel) & -block;
+      Index leftover = 0;
+      if (first.channel == sparse_start) {
+        count = block;
+        leftover = pixels & 3;
+        take({Way::sparse, first, lane, 1, (pixels - leftover) * block});
+      } else if (selection_.goes_along && in_block == 0 && count > 0) {
+        take({Way::along, first, lane, divide_by_power(count, block), pixels * block});
       } else {
         count = smaller(end - first.channel, selection_.adjacent - in_block);
-        cut.rows = divide_by_power(pixels, fold);
-        cut.cols = fold * count;
-        cut.fold = fold;
+        leftover = pixels & (fold - 1);
+        take({Way::down, first, lane, divide_by_power(pixels, fold), fold * count, fold});
       }
-      take(cut);
-      if (const Index leftover = pixels & (fold - 1); leftover != 0) {
-        cut.first.col += pixels - leftover;
-        take({cut.first, cut.lane, 1, leftover * count, fold, true});
+      if (leftover != 0) {
+        const Position last{first.image, first.channel, first.row, first.col + pixels - leftover};
+        take({Way::down, last, lane, fold == 1 ? leftover : 1, fold == 1 ? count : leftover * count, fold, true});
       }
       first.channel += count;
     }
@@ -140,21 +148,31 @@ class Passes {
 
   [[nodiscard]] Index stride_of(Role role, const Cut& cut) const {
     const Operand& operand = problem_.operands[role];
-    return cut.fold == 0 ? operand.channel_stride : cut.fold * operand.col_stride;
+    return cut.way == Way::down ? cut.fold * operand.col_stride : operand.channel_stride;
   }
 
   [[nodiscard]] Patch patch_of(const Cut& cut) const {
     const Index band_rows = selection_.goes_along ? kStretchSteps : blocking_.band_rows;
-    return {call_.at(kX, cut.first), stride_of(kX, cut), cut.rows, cut.cols, problem_.block, band_rows, in_order_};
+    const Index block = cut.way == Way::sparse ? problem_.channels - cut.first.channel : problem_.block;
+    return {call_.at(kX, cut.first), stride_of(kX, cut), cut.rows, cut.cols, block, band_rows, in_order_};
+  }
+
+  __attribute__((noinline)) void measure_patch(const Cut& cut) const {
+    const ImageNormKernels& kernels = *selection_.kernels;
+    const MeasureJob job{patch_of(cut), from_lane(moments(), cut.lane), cut.is_leftover, own_floats(buffers_.waiting),
+                         nullptr};
+    if (cut.way == Way::along) return kernels.measure_along(job);
+    if (cut.way == Way::down) return kernels.measure_down(job);
+    // The sums of the padding are added to, like all others.
+    __builtin_memset(job.moments.sums, 0, kWidestBlock * sizeof(float));
+    __builtin_memset(job.moments.squares, 0, kWidestBlock * sizeof(float));
+    kernels.measure_sparse(job);
   }
 
   __attribute__((noinline)) void measure_segment(const Channels& channels, const Position& first, Index pixels) const {
     const ImageNormKernels& kernels = *selection_.kernels;
     const Moments all = moments();
-    cut_into_patches(channels, first, pixels, [&](const Cut& cut) {
-      const Measure kernel = cut.fold == 0 ? kernels.measure_along : kernels.measure_down;
-      kernel({patch_of(cut), from_lane(all, cut.lane), cut.is_leftover, own_floats(buffers_.waiting), nullptr});
-    });
+    cut_into_patches(channels, first, pixels, selection_.ends_sparse, [&](const Cut& cut) { measure_patch(cut); });
     for (Index copies = blocking_.fold / 2; copies > 0; copies /= 2) {
       const Index lanes = copies * channels.span.count;
       kernels.add_floats({all.sums, all.sums + lanes, all.sums, lanes});
@@ -163,7 +181,9 @@ class Passes {
   }
 
   [[nodiscard]] Write write_kernel(const Cut& cut) const {
-    return cut.fold == 0 ? selection_.writer->along : selection_.writer->down;
+    const ImageWriter& writer = *selection_.writer;
+    if (cut.way == Way::sparse) return writer.sparse;
+    return cut.way == Way::along ? writer.along : writer.down;
   }
 
   [[nodiscard]] Coefficients coefficients_from(Index lane) const {
@@ -171,13 +191,14 @@ class Passes {
   }
 
   __attribute__((noinline)) void write_patch(const Cut& cut) const {
-    if (problem_.needs_finish()) return write_staged(cut);
-    write_kernel(cut)({patch_of(cut), call_.at(kY, cut.first), stride_of(kY, cut), coefficients_from(cut.lane),
-                       problem_.epilogue.clamp});
+    const Write kernel = write_kernel(cut);
+    if (problem_.needs_finish()) return write_staged(kernel, cut);
+    kernel({patch_of(cut), call_.at(kY, cut.first), stride_of(kY, cut), coefficients_from(cut.lane),
+            problem_.epilogue.clamp});
   }
 
   // Floats go to scratch, a piece at a time, and the finishing kernel takes them from the L1 cache.
-  __attribute__((noinline)) void write_staged(const Cut& cut) const {
+  __attribute__((noinline)) void write_staged(Write kernel, const Cut& cut) const {
     const Index element_bytes = bytes_of(problem_.type);
     const Patch whole = patch_of(cut);
     float* staged = own_floats(buffers_.staged);
@@ -187,13 +208,13 @@ class Passes {
     const Index residual_stride = stride_of(kResidual, cut);
     const Index most_rows = larger(1, kStagedFloats / cut.cols);
     for (Index row = 0; row < cut.rows; row += most_rows) {
-      const Coefficients of_rows = coefficients_from(cut.lane + (cut.fold == 0 ? row * problem_.block : 0));
+      const Coefficients of_rows = coefficients_from(cut.lane + (cut.way == Way::along ? row * problem_.block : 0));
       Patch piece = whole;
       piece.rows = smaller(most_rows, cut.rows - row);
       for (Index col = 0; col < cut.cols; col += piece.cols) {
         piece.cols = span_at(col, kStagedFloats, cut.cols, kLeastAlong).count;
         piece.x = add_bytes(whole.x, (row * whole.stride + col) * element_bytes);
-        write_kernel(cut)({piece, staged, piece.cols, of_rows, kNoClamp});
+        kernel({piece, staged, piece.cols, of_rows, kNoClamp});
         selection_.kernels->finish({staged, piece.cols, y + (row * y_stride + col) * element_bytes, y_stride,
                                     residual ? residual + (row * residual_stride + col) * element_bytes : nullptr,
                                     residual_stride, piece.rows, piece.cols, nullptr, problem_.epilogue});

@@ -1,7 +1,7 @@
 // The decisions of the layer and RMS norms: which kernels they take, and how a matrix is cut up.
 //
-// A unit is a few rows. The measure keeps their deviations as floats, in scratch that stays in the L1 cache, and the
-// write reads those. A row that is longer than one job goes segment by segment.
+// A unit is a few rows, which are measured and then written while they are still in the L1 cache. A row that is longer
+// than one job goes segment by segment.
 #pragma once
 
 #include "../runtime/scratch.hpp"
@@ -12,15 +12,14 @@ namespace norm {
 
 enum class RowNorm { layer, rms };
 
+inline constexpr Index kLeastCols = 4;  // a shorter row fills no vector
 inline constexpr Index kMaxUnitRows = 32;
 inline constexpr Index kSegmentCols = kMaxMeasuredSteps * kStepLanes;
 
 struct RowDecisions : Decisions {
   const RowNormKernels* kernels;
+  const RowWriter* writer;
   bool centres;
-  Measure measure;
-  bool keeps;
-  WriteRows write;
   bool writes_beta;
 
   // Offsets in a worker's scratch.
@@ -48,32 +47,47 @@ struct RowArrays {
   uint32_t is_hard[size_t{kMaxUnitRows}];
 };
 
+// Parameters of half precision are a sign that the rest of the network computes in it. Floats are never rounded.
+inline bool takes_halves(const Problem& problem, const RowNormKernels& kernels) {
+  const bool has_half_parameters =
+      problem.gamma.type == Type::f16 && (problem.beta.type == Type::f16 || !problem.beta.values);
+  return has_half_parameters && kernels.halves.write && problem.width >= kLeastAlong;
+}
+
 inline void select_rows(RowNorm kind, const RowNormKernels& kernels, RowDecisions& decisions) {
   const Problem& problem = decisions.problem;
   decisions.kernels = &kernels;
+  if (problem.needs_finish()) {
+    decisions.writer = &kernels.staged;
+    decisions.name = "rows, staged";
+  } else if (takes_halves(problem, kernels)) {
+    decisions.writer = &kernels.halves;
+    decisions.name = "rows, halves";
+  } else {
+    decisions.writer = &kernels.direct;
+    decisions.name = "rows, floats";
+  }
+  if (problem.width < kLeastCols) decisions.name = "rows, float64";
   decisions.centres = kind == RowNorm::layer;
-  const RowPasses& measuring = decisions.centres ? kernels.layer : kernels.rms;
-  decisions.measure = measuring.measure;
-  decisions.keeps = measuring.keeps;
-  decisions.writes_beta = decisions.centres || problem.beta.values;
-  const RowPasses& writing = decisions.writes_beta ? kernels.layer : kernels.rms;
-  decisions.write = problem.needs_finish() ? writing.staged : writing.direct;
-  decisions.name = problem.needs_finish() ? "rows, staged" : "rows, floats";
-  if (problem.width < 4) decisions.name = "rows, float64";
+  decisions.writes_beta = decisions.centres || problem.beta.values || !decisions.writer->scale;
 }
 
 inline void block_rows(RowDecisions& decisions) {
-  constexpr Index kUnitBytes = 12 << 10;
+  constexpr Index kUnitBytes = 16 << 10;
   const Problem& problem = decisions.problem;
   const Index row_bytes = smaller(problem.width, kSegmentCols) * kBytes<float>;
+  const bool uses_kept = decisions.writer->reads_kept || problem.needs_finish();
+  const Index cached_bytes = row_bytes / kBytes<float> * bytes_of(problem.type) + (uses_kept ? row_bytes : 0);
   decisions.items = problem.channels;
   decisions.item_channels = 1;
-  decisions.unit_channels = smaller(larger(1, kUnitBytes / row_bytes), smaller(kMaxUnitRows, problem.channels));
+  decisions.unit_channels = smaller(larger(1, kUnitBytes / cached_bytes), smaller(kMaxUnitRows, problem.channels));
 
-  const auto is_callers = [](const Parameter& parameter) { return parameter.values && parameter.type == Type::f32; };
+  const auto is_callers = [&](const Parameter& parameter) {
+    return parameter.values && parameter.type == decisions.writer->arithmetic;
+  };
   ScratchLayout layout;
   layout.add(sizeof(RowArrays));
-  decisions.kept = layout.add(decisions.keeps || problem.needs_finish() ? decisions.unit_channels * row_bytes : 0);
+  decisions.kept = layout.add(uses_kept ? decisions.unit_channels * row_bytes : 0);
   decisions.gamma = layout.add(is_callers(problem.gamma) ? 0 : row_bytes);
   decisions.beta = layout.add(is_callers(problem.beta) || !decisions.writes_beta ? 0 : row_bytes);
   decisions.scratch_bytes = layout.bytes();

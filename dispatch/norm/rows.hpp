@@ -14,6 +14,7 @@ class Rows {
   Rows(const RowDecisions& decisions, const Call& call, char* scratch, bool in_order)
       : decisions_(decisions),
         problem_(decisions.problem),
+        writer_(*decisions.writer),
         call_(call),
         scratch_(scratch),
         arrays_(*reinterpret_cast<RowArrays*>(scratch)),
@@ -21,12 +22,13 @@ class Rows {
         in_order_(in_order) {}
 
   __attribute__((noinline)) void normalise(Span rows) {
+    clear_moments();
     const bool is_long = problem_.width > kSegmentCols;
     if (!is_long && rows.count > 0) find_parameters({0, problem_.width});
     for (Index row = rows.start; row < rows.end(); row += decisions_.unit_channels) {
       const Span unit = span_at(row, decisions_.unit_channels, rows.end());
       if (source_ != kX) add_skip(unit);
-      if (ARMLET_UNLIKELY(problem_.width < 4)) {
+      if (ARMLET_UNLIKELY(problem_.width < kLeastCols)) {
         for (Index i = unit.start; i < unit.end(); ++i) normalise_carefully(i);
       } else if (ARMLET_UNLIKELY(is_long)) {
         normalise_long(row);
@@ -46,15 +48,30 @@ class Rows {
     return call_.data[role] + (row * stride_of(role) + col) * bytes_of(problem_.type);
   }
 
-  [[nodiscard]] const float* parameter(const Parameter& given, Span cols, Index room, float otherwise) const {
+  // In the type of the writer's arithmetic.
+  template <class T>
+  [[nodiscard]] const void* parameter(const Parameter& given, Span cols, Index room, T otherwise) const {
+    if (given.values && given.type == type_of<T>) return static_cast<const T*>(given.values) + cols.start;
     if (given.values) return floats_of(given, cols, decisions_.kernels->widen, floats(room));
-    for (Index col = 0; col < cols.count; ++col) floats(room)[col] = otherwise;
-    return floats(room);
+    auto* filled = reinterpret_cast<T*>(scratch_ + room);
+    for (Index col = 0; col < cols.count; ++col) filled[col] = otherwise;
+    return filled;
+  }
+
+  template <class T>
+  void find_parameters(Span cols, T one) {
+    gamma_ = parameter(problem_.gamma, cols, decisions_.gamma, one);
+    if (decisions_.writes_beta) beta_ = parameter(problem_.beta, cols, decisions_.beta, T{});
   }
 
   void find_parameters(Span cols) {
-    gamma_ = parameter(problem_.gamma, cols, decisions_.gamma, 1);
-    if (decisions_.writes_beta) beta_ = parameter(problem_.beta, cols, decisions_.beta, 0);
+    if (writer_.arithmetic == Type::f16) return find_parameters(cols, Half(1));
+    find_parameters(cols, 1.0F);
+  }
+
+  // Settling works in whole steps, and stale scratch would raise flags. What an earlier unit leaves does no harm.
+  void clear_moments() const {
+    for (Index lane = 0; lane < decisions_.unit_channels; lane += kStepLanes) clear_step(from_lane(moments(), lane));
   }
 
   void add_skip(Span rows) const {
@@ -64,39 +81,38 @@ class Rows {
   }
 
   void sample(Span rows) const {
-    if (!decisions_.centres) return;
+    if (!decisions_.centres) return;  // the shifts stay 0
     decisions_.kernels->sample(
         decisions_.sample_job(at(source_, rows.start, 0), rows.count, 1, stride_of(source_), arrays_.shifts));
   }
 
   void measure(Span rows, Span cols) const {
     const Patch patch{at(source_, rows.start, cols.start), stride_of(source_), rows.count, cols.count, 1, 0, in_order_};
-    decisions_.measure({patch, moments(), false, nullptr, floats(decisions_.kept)});
+    const Measure kernel = decisions_.centres ? writer_.measure : writer_.measure_squares;
+    kernel({patch, moments(), false, nullptr, floats(decisions_.kept)});
   }
 
-  // The write reads deviations, so for it the shifts are 0. Returns false if no row is hard.
+  // Returns false if no row is hard.
   [[nodiscard]] bool settle(Index rows) const {
-    static constexpr RowArrays::Floats kZeros = {};
-    clear_last_step(moments(), rows);
-    const Moments of_deviations{const_cast<float*>(kZeros), arrays_.sums, arrays_.squares};
-    return decisions_.kernels->settle({of_deviations, nullptr, nullptr, rows, decisions_.inverse_pixels,
-                                       problem_.epsilon, coefficients(), arrays_.is_hard});
+    return writer_.settle({moments(), nullptr, nullptr, rows, decisions_.inverse_pixels, problem_.epsilon,
+                           coefficients(), arrays_.is_hard});
   }
 
   // `lane` is the place of the first row in the unit.
   void write(Span rows, Span cols, Index lane) const {
     float* kept = floats(decisions_.kept) + lane * cols.count;
     Patch patch{kept, cols.count, rows.count, cols.count, 1, 0, in_order_};
-    if (!decisions_.keeps) {
+    if (!writer_.reads_kept) {
       patch.x = at(source_, rows.start, cols.start);
       patch.stride = stride_of(source_);
     }
     char* y = at(kY, rows.start, cols.start);
-    const Coefficients of_rows = from_byte(coefficients(), lane * kBytes<float>);
+    const Coefficients of_rows = from_byte(coefficients(), lane * bytes_of(writer_.arithmetic));
+    const WriteRows kernel = decisions_.writes_beta ? writer_.write : writer_.scale;
     if (ARMLET_LIKELY(!problem_.needs_finish())) {
-      return decisions_.write({{patch, y, stride_of(kY), of_rows, problem_.epilogue.clamp}, gamma_, beta_});
+      return kernel({{patch, y, stride_of(kY), of_rows, problem_.epilogue.clamp}, gamma_, beta_});
     }
-    decisions_.write({{patch, kept, cols.count, of_rows, kNoClamp}, gamma_, beta_});
+    kernel({{patch, kept, cols.count, of_rows, kNoClamp}, gamma_, beta_});
     const char* residual = problem_.has(kResidual) ? at(kResidual, rows.start, cols.start) : nullptr;
     decisions_.kernels->finish({kept, cols.count, y, stride_of(kY), residual, stride_of(kResidual), rows.count,
                                 cols.count, nullptr, problem_.epilogue});
@@ -122,7 +138,7 @@ class Rows {
     return {col, left < 2 * kSegmentCols ? left / 2 : kSegmentCols};
   }
 
-  // Each segment is measured a second time, to have its deviations.
+  // A writer that reads kept floats has each segment measured a second time.
   __attribute__((noinline)) void normalise_long(Index row) {
     Totals totals{};
     sample({row, 1});
@@ -135,7 +151,7 @@ class Rows {
     arrays_.squares[0] = static_cast<float>(totals.squares);
     if (settle(1) && arrays_.is_hard[0] != 0) return normalise_carefully(row);
     for (Span cols = segment_at(0); cols.count > 0; cols = segment_at(cols.end())) {
-      if (decisions_.keeps) measure({row, 1}, cols);
+      if (writer_.reads_kept) measure({row, 1}, cols);
       find_parameters(cols);
       write({row, 1}, cols, 0);
     }
@@ -153,13 +169,14 @@ class Rows {
 
   const RowDecisions& decisions_;
   const Problem& problem_;
+  const RowWriter& writer_;
   const Call& call_;
   char* scratch_;
   RowArrays& arrays_;
   Role source_;
   bool in_order_;
-  const float* gamma_ = nullptr;
-  const float* beta_ = nullptr;
+  const void* gamma_ = nullptr;
+  const void* beta_ = nullptr;
 };
 
 }  // namespace norm

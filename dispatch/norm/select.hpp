@@ -10,7 +10,8 @@ namespace norm {
 struct Selection {
   const ImageNormKernels* kernels;
   const ImageWriter* writer;
-  bool goes_along;  // or else down; contract/norm.hpp explains the two ways
+  bool goes_along;  // or else down; contract/norm.hpp explains the ways
+  bool ends_sparse;
   Index adjacent;   // channels that are neighbours in memory: a block, or all
   bool is_gapless;  // a pixel's channels are followed by the next pixel's
   const char* name;
@@ -36,6 +37,8 @@ inline Selection select(const Problem& problem, const ImageNormKernels& kernels)
   const bool is_dense_in_pixels = all_strides_are(problem, &Operand::col_stride, selection.adjacent);
   selection.goes_along =
       is_dense_in_pixels && selection.adjacent == problem.block && problem.width * problem.block >= kLeastAlong;
+  const Index padding = -problem.channels & (problem.block - 1);
+  selection.ends_sparse = selection.goes_along && padding >= kWidestBlock / 2 && kernels.measure_sparse;
   selection.is_gapless = is_dense_in_pixels && has_channels_last;
   selection.name = name_of(selection, problem.needs_finish());
   return selection;

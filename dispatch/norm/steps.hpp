@@ -14,12 +14,14 @@ inline const float* floats_of(const Parameter& parameter, Span span, Widen widen
   return room;
 }
 
-// Settling works in whole steps, and stale scratch would raise flags.
-inline void clear_last_step(const Moments& moments, Index channels) {
-  if ((channels & (kStepLanes - 1)) == 0) return;
-  __builtin_memset(moments.shifts + channels, 0, kStepLanes * sizeof(float));
-  __builtin_memset(moments.sums + channels, 0, kStepLanes * sizeof(float));
-  __builtin_memset(moments.squares + channels, 0, kStepLanes * sizeof(float));
+// Too short to repay a call to memset.
+inline void clear_step(const Moments& moments) {
+  typedef uint64_t Word __attribute__((aligned(4), may_alias));  // NOLINT(modernize-use-using): GCC would drop these
+  for (Index lane = 0; lane < kStepLanes; lane += 2) {
+    *reinterpret_cast<Word*>(moments.shifts + lane) = 0;
+    *reinterpret_cast<Word*>(moments.sums + lane) = 0;
+    *reinterpret_cast<Word*>(moments.squares + lane) = 0;
+  }
 }
 
 inline Moments from_lane(const Moments& moments, Index lane) {

@@ -171,7 +171,8 @@ class Units {
         problem_.epsilon,
         passes_.coefficients(),
         reinterpret_cast<uint32_t*>(scratch_ + buffers.is_hard)};
-    clear_last_step(job.moments, job.channels);
+    // Settling works in whole steps, and stale scratch would raise flags.
+    if ((job.channels & (kStepLanes - 1)) != 0) clear_step(from_lane(job.moments, job.channels));
     if (ARMLET_UNLIKELY(selection.writer->settle(job))) return write_around_hard_channels(channels, unit_start, job);
     write(channels);
   }
@@ -187,7 +188,8 @@ class Units {
     }
     if (workers_ > 1) return run_in_parallel(&Passes::write_part, channels);
     // The parts that were measured last are the likeliest to be in a cache still.
-    for (Index part = blocking.parts - 1; part >= 0; --part) passes_.write_part(channels, part);
+    const bool goes_back = channels.span.count * problem_.pixels() * bytes_of(problem_.type) > this_device().l2_bytes;
+    for (Index i = 0; i < blocking.parts; ++i) passes_.write_part(channels, goes_back ? blocking.parts - 1 - i : i);
   }
 
   [[nodiscard]] Statistics careful_statistics(Index image, Index channel, Index unit_start) const {

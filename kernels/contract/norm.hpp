@@ -29,12 +29,16 @@ inline constexpr Index kMaxMeasuredSteps = kStretchSteps * kMaxStretches;
 inline constexpr int kTrustedSpreadExponent = 3;
 inline constexpr int kTrustedRangeExponent = 100;
 
-// Every loop asks for the memory that lies this far ahead.
-inline constexpr Index kNormPrefetch = 8192;
+// How far ahead, in bytes, the loops ask for memory.
+inline constexpr Index kPrefetchAlong = 1024;
+inline constexpr Index kPrefetchNextUnit = 4032;  // as they write along rows; the most that AArch32 can add
+inline constexpr Index kPrefetchDown = 8192;
 
-// A patch is a matrix of elements whose rows are contiguous. Its stride counts elements. Kernels go two ways:
-//   along   each row holds one block of channels, pixel after pixel, and is at least kLeastAlong elements long
-//   down    each column holds one channel
+// A patch is a matrix of elements whose rows are contiguous. Its stride counts elements. Kernels go three ways:
+//   along    each row holds one block of channels, pixel after pixel, and is at least kLeastAlong elements long
+//   down     each column holds one channel
+//   sparse   one row holds a block of 8 of which only the first `block`, at most 4, are channels. Its pixels are a
+//            multiple of 4
 struct Patch {
   const void* x;
   Index stride;
@@ -44,6 +48,7 @@ struct Patch {
   Index band_rows;  // down: a strip of columns takes so many rows before the next strip has its turn
   bool in_order;
 };
+inline constexpr Index kWidestBlock = 8;
 inline constexpr Index kLeastAlong = 8;
 
 // Each array has a value for each channel, and room for kStepLanes more.
@@ -68,12 +73,13 @@ struct MeasureJob {
   Moments moments;
   bool adds;       // down: to the sums that are there, instead of replacing them
   float* waiting;  // down: room for two floats for each column and for a step more, where sums wait between bands
-  float* kept;     // for a matrix: the deviations, in rows of the patch's length
+  float* kept;     // for a kernel that keeps the elements as floats, in rows of the patch's length
 };
 
 // Each array has a value for each channel, in the type of the writer's arithmetic:
-//   float   y = (x - correction) * scale + offset
-//   Half    y = (x * scale + offset) - correction
+//   float               y = (x - correction) * scale + offset
+//   float, to 16 bits   y = x * scale + offset
+//   Half                y = (x * scale + offset) - correction
 struct Coefficients {
   void* scales;
   void* offsets;
@@ -101,11 +107,12 @@ struct WriteJob {
   Clamp clamp;
 };
 
-// The patch holds floats. y = (x - correction) * scale * gamma + beta, with gamma and beta for each column.
+// The result of a row's coefficients is multiplied by gamma, and beta is added. Those two have a value for each
+// column, in the type of the writer's arithmetic.
 struct WriteRowsJob {
   WriteJob write;
-  const float* gamma;
-  const float* beta;
+  const void* gamma;
+  const void* beta;
 };
 
 // sum = x + skip. It may be either.
@@ -129,12 +136,14 @@ struct ImageWriter {
   Settle settle;
   Write along;
   Write down;
+  Write sparse;  // or null
 };
 
 struct ImageNormKernels {
   Sample sample;
   Measure measure_along;
   Measure measure_down;
+  Measure measure_sparse;  // or null
   void (*add_floats)(const AddJob&);
   ImageWriter direct;
   ImageWriter staged;  // writes floats, for `finish`
@@ -142,19 +151,22 @@ struct ImageNormKernels {
   Widen widen;
 };
 
-// The kernels of the layer norm, or of the RMS norm, which has no shifts, sums of deviations, corrections or beta.
-struct RowPasses {
+// The kernels that share one kind of coefficients, for the rows of a matrix.
+struct RowWriter {
+  Type arithmetic;
+  bool reads_kept;  // floats from its measures, so that an element is widened only once
   Measure measure;
-  bool keeps;  // if not, the deviations are x itself
-  WriteRows direct;
-  WriteRows staged;
+  Measure measure_squares;  // without shifts, and with sums of 0
+  Settle settle;
+  WriteRows write;
+  WriteRows scale;  // has no offsets, corrections or beta; or null
 };
 
 struct RowNormKernels {
   Sample sample;
-  Settle settle;
-  RowPasses layer;
-  RowPasses rms;
+  RowWriter direct;
+  RowWriter staged;  // writes floats, for `finish`
+  RowWriter halves;  // all null without half precision
   void (*add)(const AddJob&);
   Finish finish;
   Widen widen;

@@ -14,26 +14,25 @@
 #if ARMLET_HAS_SPLIT_FEED
 ARMLET_BEGIN_DETAIL
 
-// For each vector of its arithmetic, a Work calls `early`, and some time afterwards `late`.
-template <class T, Index Pieces>
+template <class T, Index Pieces, class Cursor>
 class SplitFeed {
  public:
   using Array = Full<T>[size_t{Pieces}];
   static constexpr bool kCopiesAddends = true;  // a load would stop the arithmetic for longer
 
-  ARMLET_INLINE explicit SplitFeed(const T* from) : from_(from) {}
+  ARMLET_INLINE explicit SplitFeed(Cursor& cursor) : cursor_(cursor) {}
 
   ARMLET_INLINE void early(Index vector) {
     if (vector % kVectorsOfPiece != 0) return;
     const Index piece = vector / kVectorsOfPiece;
-    uppers_[piece] = fetch(from_, piece * kVectorBytes + kVectorBytes / 2);
+    uppers_[piece] = fetch(cursor_.from, piece * kVectorBytes + kVectorBytes / 2);
   }
 
   // A Cortex-A53 issues a vector load only together with an insert, so each has the one of the piece before it.
   ARMLET_INLINE void late(Index vector) {
     if (vector % kVectorsOfPiece != 0) return;
     const Index piece = vector / kVectorsOfPiece;
-    pieces_[piece] = load_lower<Full<T>>(from_, piece * kVectorBytes);
+    pieces_[piece] = load_lower<Full<T>>(cursor_.from, piece * kVectorBytes);
     if (piece > 0) insert<kUpper>(pieces_[piece - 1], uppers_[piece - 1]);
   }
 
@@ -42,10 +41,15 @@ class SplitFeed {
     return pieces_;
   }
 
+  ARMLET_INLINE void last(Index vector) {
+    if (vector == 0) cursor_.look_ahead();
+    if (vector == 1) cursor_.move_on();
+  }
+
  private:
   static constexpr Index kVectorsOfPiece = kStepVectors / Pieces;
 
-  const T* from_;
+  Cursor& cursor_;
   Array pieces_;
   uint64_t uppers_[size_t{Pieces}];
 };

@@ -10,6 +10,7 @@ namespace fp16 {
 
 inline constexpr uint32_t kFadd = opcode(0x4e401400, 0xf2100d40);
 inline constexpr uint32_t kFsub = opcode(0x4ec01400, 0xf2300d40);
+inline constexpr uint32_t kFmul = opcode(0x6e401c00, 0xf3100d50);
 inline constexpr uint32_t kFmin = opcode(0x4ec03400, 0xf2300f40);
 inline constexpr uint32_t kFmax = opcode(0x4e403400, 0xf2100f40);
 inline constexpr uint32_t kFmla = opcode(0x4e400c00, 0xf2100c50);
@@ -55,6 +56,7 @@ ARMLET_INLINE void accumulate_lane(Sum& sum, B b, u16x4 a) {
 struct HalfMath {
   static ARMLET_INLINE u16x8 add(u16x8 a, u16x8 b) { return combine<kFadd>(a, b); }
   static ARMLET_INLINE u16x8 subtract(u16x8 a, u16x8 b) { return combine<kFsub>(a, b); }
+  static ARMLET_INLINE u16x8 multiply(u16x8 a, u16x8 b) { return combine<kFmul>(a, b); }
   static ARMLET_INLINE u16x8 minimum(u16x8 a, u16x8 b) { return combine<kFmin>(a, b); }
   static ARMLET_INLINE u16x8 maximum(u16x8 a, u16x8 b) { return combine<kFmax>(a, b); }
   static ARMLET_INLINE void multiply_add(u16x8& sum, u16x8 a, u16x8 b) { neon::accumulate<kFmla>(sum, a, b); }

@@ -95,6 +95,29 @@ struct RoundedBFloatFormat : Widens<kShll> {
 };
 using BFloatFormat = RoundedBFloatFormat<true>;
 
+// Narrows in half the instructions, by rounding a tie away from zero. That neighbour is as near as the even one.
+struct QuickBFloatFormat : Widens<kShll> {
+  using T = BFloat16;
+
+  // Saturation keeps a positive NaN from carrying into the sign. A negative one carries to 0, which the maximum undoes.
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+    u16x8 rounded;
+#if defined(__aarch64__)
+    u16x8 kept;
+    asm("sqrshrn %0.4h, %2.4s, 16\nuzp2 %1.8h, %2.8h, %3.8h\nsqrshrn2 %0.8h, %3.4s, 16"
+        : "=&w"(rounded), "=&w"(kept)
+        : "w"(lower), "w"(upper));
+#else
+    auto dropped = as<u16x8>(lower);
+    auto kept = as<u16x8>(upper);
+    asm("vqrshrn.s32 %e0, %q1, #16\nvqrshrn.s32 %f0, %q2, #16\nvuzp.16 %q1, %q2"
+        : "=&w"(rounded), "+w"(dropped), "+w"(kept));
+#endif
+    return rounded > kept ? rounded : kept;
+  }
+  static ARMLET_INLINE u16x4 narrow(f32x4 wide) { return half_of<kLower>(narrow(wide, wide)); }
+};
+
 }  // namespace neon
 ARMLET_END_DETAIL
 #endif

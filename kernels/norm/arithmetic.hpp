@@ -1,10 +1,11 @@
-// An arithmetic is how a writer gets from elements to results. contract/norm.hpp gives the two formulas.
+// An arithmetic is how a writer gets from elements to results. contract/norm.hpp gives the formulas.
 //
 // Each has the types From and To, a Vector in which it computes, and the Coefficient in a lane of that. A formula has
-// two halves, which a sweep runs apart: `begin` uses up x, and `end` gives the results. The rest converts.
+// two halves, which a sweep runs apart: `begin` takes one vector of x, and `end` gives the results of a step. `apply`
+// is both, on one vector. The rest converts.
 #pragma once
 
-#include "../simd/finish.hpp"
+#include "../simd/formats.hpp"
 #include "sweep.hpp"
 
 ARMLET_BEGIN_DETAIL
@@ -21,7 +22,22 @@ struct LaneCoefficients {
   [[nodiscard]] ARMLET_INLINE V offset(Index v) const { return offsets.held[v % Distinct]; }
 };
 
-template <class Isa, class Reader, class Writer>
+// The factors repeat after Distinct vectors.
+template <class Math, class V, size_t Distinct, class Feed>
+ARMLET_INLINE void multiply_step(const V (&values)[size_t{kStepVectors}], const V (&factors)[Distinct],
+                                 V (&products)[size_t{kStepVectors}], Feed& feed) {
+  ARMLET_UNROLLED_FOR (v, kStepVectors) {
+    feed.early(v);
+    products[v] = Math::multiply(values[v], factors[v % Index{Distinct}]);
+    hold(products[v]);
+  }
+  ARMLET_UNROLLED_FOR (v, kStepVectors) feed.late(v);
+}
+
+// Which of the correction and the offset a formula in floats has.
+enum class Terms { both, offset, correction };
+
+template <class Isa, class Reader, class Writer, Terms Has = Terms::both>
 struct FloatArithmetic {
   using From = typename Reader::T;
   using To = typename Writer::T;
@@ -32,6 +48,7 @@ struct FloatArithmetic {
   using Step = Vector[size_t{kStepVectors}];
   static constexpr Index kPiecesIn = kStepVectors / kWidenedVectors<From>;
   static constexpr Index kPiecesOut = kStepVectors / kWidenedVectors<To>;
+  static constexpr bool kHasCorrection = Has != Terms::offset;
 
   static ARMLET_INLINE Vector limit(const float& value) { return splat(value); }
   static ARMLET_INLINE Four<To> narrow(Vector result) { return Writer::narrow(result); }
@@ -44,27 +61,36 @@ struct FloatArithmetic {
     }
   }
 
-  template <class Lanes>
-  static ARMLET_INLINE void begin(Lanes& lanes, const Full<From> (&x)[size_t{kPiecesIn}], Step& begun) {
+  static ARMLET_INLINE Vector widen(Input x) { return Reader::widen(x); }
+  static ARMLET_INLINE void widen(const Full<From> (&x)[size_t{kPiecesIn}], Step& wide) {
     constexpr Index kParts = kWidenedVectors<From>;
-    ARMLET_UNROLLED_FOR (v, kStepVectors) begun[v] = widen_part<Reader>(x[v / kParts], v % kParts);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) begun[v] = Isa::subtract(begun[v], lanes.correction(v));
+    ARMLET_UNROLLED_FOR (v, kStepVectors) wide[v] = widen_part<Reader>(x[v / kParts], v % kParts);
+  }
+
+  template <class Lanes>
+  static ARMLET_INLINE Vector begin(const Lanes& lanes, Vector x, Index v) {
+    if constexpr (kHasCorrection) return Isa::subtract(x, lanes.correction(v));
+    return x;
   }
 
   template <class Lanes, class Feed>
-  static ARMLET_INLINE void end(Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
-    lanes.offsets.copy_to(results, feed);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      Isa::multiply_add(results[v], begun[v], lanes.scale(v));
-      feed.late(v);
+  static ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+    if constexpr (Has == Terms::correction) {
+      multiply_step<Isa>(begun, lanes.scales, results, feed);
+    } else {
+      lanes.offsets.copy_to(results, feed);
+      ARMLET_UNROLLED_FOR (v, kStepVectors) {
+        Isa::multiply_add(results[v], begun[v], lanes.scale(v));
+        feed.late(v);
+      }
     }
   }
 
-  // The whole formula on one vector.
   template <class Lanes>
-  static ARMLET_INLINE Vector apply(const Lanes& lanes, Input x, Index v) {
+  static ARMLET_INLINE Vector apply(const Lanes& lanes, Vector x, Index v) {
+    if constexpr (Has == Terms::correction) return Isa::multiply(begin(lanes, x, v), lanes.scale(v));
     Vector result = lanes.offset(v);
-    Isa::multiply_add(result, Isa::subtract(Reader::widen(x), lanes.correction(v)), lanes.scale(v));
+    Isa::multiply_add(result, begin(lanes, x, v), lanes.scale(v));
     return result;
   }
 };
@@ -81,6 +107,7 @@ struct HalfArithmetic {
   using Step = Vector[size_t{kStepVectors}];
   static constexpr Index kPiecesIn = kStepVectors;
   static constexpr Index kPiecesOut = kStepVectors;
+  static constexpr bool kHasCorrection = true;
 
   static ARMLET_INLINE Vector limit(const float& value) { return HalfFormat::narrow(splat(value), splat(value)); }
   static ARMLET_INLINE Vector narrow(Vector result) { return result; }
@@ -89,14 +116,16 @@ struct HalfArithmetic {
     ARMLET_UNROLLED_FOR (v, kStepVectors) pieces[v] = results[v];
   }
 
+  static ARMLET_INLINE Vector widen(Input x) { return x; }
+  static ARMLET_INLINE void widen(const Step& x, Step& wide) { narrow(x, wide); }
+
   template <class Lanes>
-  static ARMLET_INLINE void begin(Lanes& lanes, const Step& x, Step& begun) {
-    ARMLET_UNROLLED_FOR (v, kStepVectors) begun[v] = x[v];
-    static_cast<void>(lanes);
+  static ARMLET_INLINE Vector begin(const Lanes& /*lanes*/, Vector x, Index /*v*/) {
+    return x;
   }
 
   template <class Lanes, class Feed>
-  static ARMLET_INLINE void end(Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+  static ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
     lanes.offsets.copy_to(results, feed);
     ARMLET_UNROLLED_FOR (v, kStepVectors) Math::multiply_add(results[v], begun[v], lanes.scale(v));
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
@@ -106,37 +135,10 @@ struct HalfArithmetic {
   }
 
   template <class Lanes>
-  static ARMLET_INLINE Vector apply(const Lanes& lanes, Input x, Index v) {
+  static ARMLET_INLINE Vector apply(const Lanes& lanes, Vector x, Index v) {
     Vector result = lanes.offset(v);
     Math::multiply_add(result, x, lanes.scale(v));
     return Math::subtract(result, lanes.correction(v));
-  }
-};
-
-// Where a writer's results go: through the clamp, if there is one, and into y.
-template <class Arithmetic>
-struct Outlet {
-  using Vector = typename Arithmetic::Vector;
-  using To = typename Arithmetic::To;
-
-  Vector min;
-  Vector max;
-  bool clamps;
-
-  ARMLET_INLINE explicit Outlet(const Clamp& clamp)
-      : min(Arithmetic::limit(clamp.min)), max(Arithmetic::limit(clamp.max)), clamps(clamp.active) {}
-
-  ARMLET_INLINE void emit(typename Arithmetic::Step& results, To*& to, Index stride) const {
-    if (ARMLET_UNLIKELY(clamps)) clamp_all<typename Arithmetic::Math>(results, min, max);
-    Full<To> pieces[size_t{Arithmetic::kPiecesOut}];
-    Arithmetic::narrow(results, pieces);
-    store_step(to, stride, pieces);
-  }
-
-  [[nodiscard]] ARMLET_INLINE auto finished(Vector result) const {
-    Vector one[1] = {result};
-    if (ARMLET_UNLIKELY(clamps)) clamp_all<typename Arithmetic::Math>(one, min, max);
-    return Arithmetic::narrow(one[0]);
   }
 };
 

@@ -1,88 +1,41 @@
-// The kernels that sum each channel's deviations from its shift, and their squares. contract/norm.hpp describes their
-// job. Every sum is in float32, whatever the type of the elements.
+// The kernels that measure a patch, along its rows or down its columns. contract/norm.hpp describes their job.
 #pragma once
 
-#include "../simd/formats.hpp"
 #include "../simd/partial.hpp"
-#include "sweep.hpp"
+#include "summing.hpp"
 
 ARMLET_BEGIN_DETAIL
 
-using StepFloats = f32x4[size_t{kStepVectors}];
-
-// What a measure makes of the elements. The RMS norm needs only their squares.
-enum class Deviations { shifted, unshifted };
-
-// The Work of a sweep that measures. Its shifts repeat after Distinct vectors.
-template <class Isa, class Format, Index Distinct, Deviations Kind = Deviations::shifted, bool Keeps = false>
-struct Summing {
-  using Element = typename Format::T;
-  static constexpr Index kPieces = kStepVectors / kWidenedVectors<Element>;
-  static constexpr bool kShifts = Kind == Deviations::shifted;
-
-  f32x4 shifts[size_t{Distinct}];
-  StepFloats deviations;
-  StepFloats sums;
-  StepFloats squares;
-  float* kept;
-
-  ARMLET_INLINE void clear() {
-    ARMLET_UNROLLED_FOR (v, kStepVectors) sums[v] = f32x4{};
-    ARMLET_UNROLLED_FOR (v, kStepVectors) squares[v] = f32x4{};
-  }
-
-  ARMLET_INLINE void take(const Full<Element> (&pieces)[size_t{kPieces}]) {
-    constexpr Index kParts = kWidenedVectors<Element>;
-    ARMLET_UNROLLED_FOR (v, kStepVectors) deviations[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) deviations[v] = shifted(deviations[v], v);
-    hold_all(deviations);
-  }
-
-  template <class Feed>
-  ARMLET_INLINE void compute(Feed& feed) {
-    ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      Isa::multiply_add(squares[v], deviations[v], deviations[v]);
-      feed.early(v);
-      if constexpr (kShifts) sums[v] = copy_of(Isa::add(sums[v], deviations[v]));
-      feed.late(v);
-    }
-    if constexpr (Keeps) store_step(kept, kStepLanes, deviations);
-  }
-
-  ARMLET_INLINE void emit() {}
-
-  // These two serve what is left after the last whole step, a vector at a time.
-  [[nodiscard]] ARMLET_INLINE f32x4 shifted(f32x4 x, Index v) const {
-    if constexpr (kShifts) return Isa::subtract(x, shifts[v % Distinct]);
-    return x;
-  }
-  ARMLET_INLINE void add(f32x4 deviation, Index v) {
-    Isa::multiply_add(squares[v], deviation, deviation);
-    if constexpr (kShifts) sums[v] = Isa::add(sums[v], deviation);
-  }
-};
-
-// Each row is one sweep, whose lanes are then added up by channel. `Distinct` vectors hold the widest block.
-template <class Isa, class Format, Index Distinct, Deviations Kind = Deviations::shifted, bool Keeps = false>
+// Each row is one sweep, whose lanes are then added up by channel.
+template <class Parts>
 struct MeasureAlong {
+  using Isa = typename Parts::Isa;
+  using Format = typename Parts::Format;
   using T = typename Format::T;
-  using Work = Summing<Isa, Format, Distinct, Kind, Keeps>;
+  static constexpr bool kServesBlocks = Parts::kShifts && !Parts::kKeeps;  // the others are for matrices alone
+  using Work = Summing<Parts, kServesBlocks ? kWidestBlock / 4 : 1>;
 
   static ARMLET_INLINE void run(const MeasureJob& shared) {
     const MeasureJob job = shared;
     const Patch& patch = job.patch;
-    const Index block = Distinct == 1 ? 1 : patch.block;
+    const Index block = kServesBlocks ? patch.block : 1;
     Work work;
+    typename decltype(work.shifts)::Memory shifts;
     ARMLET_ROLLED for (Index row = 0; row < patch.rows; ++row) {
       const T* from = static_cast<const T*>(patch.x) + row * patch.stride;
-      if constexpr (Keeps) work.kept = job.kept + row * patch.cols;
-      if constexpr (Work::kShifts) load_repeating(work.shifts, job.moments.shifts + row * block, block);
+      if constexpr (Parts::kKeeps) work.kept = job.kept + row * patch.cols;
+      if constexpr (Parts::kShifts) load_repeating(work.shifts.held, job.moments.shifts + row * block, block);
+      if constexpr (Parts::kShifts && Parts::kIsFused) work.shifts.store_in(shifts);
       Index steps_left = divide_by_power(patch.cols, kStepLanes);
       bool adds = false;
       do {
         const Index steps = smaller(steps_left, kStretchSteps);
-        work.clear();
-        if (steps > 0) sweep(work, from, kStepLanes, steps, patch.in_order);
+        if (ARMLET_UNLIKELY(steps == 0)) {
+          work.clear();
+        } else {
+          work.start_with(from);
+          if (steps > 1) sweep<kPrefetchAlong>(work, from + kStepLanes, kStepLanes, steps - 1, patch.in_order);
+        }
         from += steps * kStepLanes;
         steps_left -= steps;
         if (steps_left == 0) measure_rest(work, from, patch.cols & (kStepLanes - 1));
@@ -104,15 +57,15 @@ struct MeasureAlong {
   }
 
   static ARMLET_INLINE f32x4 read(Work& work, const T* from, Index at, Index v) {
-    const f32x4 deviation = work.shifted(Format::widen(load<Four<T>>(from + at)), v);
-    if constexpr (Keeps) store(work.kept + at, deviation);
-    return deviation;
+    const f32x4 x = Format::widen(load<Four<T>>(from + at));
+    if constexpr (Parts::kKeeps) store(work.kept + at, x);
+    return work.shifted(x, v);
   }
 
   template <Index Count>
   static ARMLET_INLINE void halve(Work& work) {
     ARMLET_UNROLLED_FOR (v, Count / 2) {
-      if constexpr (Work::kShifts) work.sums[v] = Isa::add(work.sums[v], work.sums[v + Count / 2]);
+      if constexpr (Parts::kShifts) work.sums[v] = Isa::add(work.sums[v], work.sums[v + Count / 2]);
       work.squares[v] = Isa::add(work.squares[v], work.squares[v + Count / 2]);
     }
   }
@@ -136,21 +89,19 @@ struct MeasureAlong {
     }
     halve<2>(work);
     if (block == 4) return report_four(work, 0, sums, squares, adds);
-    const f32x4 pairs = Isa::add_pairs(work.sums[0], work.squares[0]);
-    f32x4 both = Isa::add_pairs(pairs, pairs);
-    if (ARMLET_UNLIKELY(adds)) both = Isa::add(both, f32x4{*sums, *squares, 0, 0});
-    *sums = both[0];
-    *squares = both[1];
+    report_channel<Isa>(work.sums[0], work.squares[0], sums, squares, adds);
   }
 };
 
 // A strip of columns, a step wide, sweeps down a band of rows. Its sums then wait in memory while the other strips take
 // that band, so the patch is read nearly in the order of its addresses. A column's sums do not depend on the bands, or
 // on whether it is in a whole strip.
-template <class Isa, class Format>
+template <class Parts>
 struct MeasureDown {
+  using Isa = typename Parts::Isa;
+  using Format = typename Parts::Format;
   using T = typename Format::T;
-  using Work = Summing<Isa, Format, kStepVectors>;
+  using Work = Summing<Parts, kStepVectors>;
 
   static ARMLET_INLINE void run(const MeasureJob& shared) {
     const MeasureJob job = shared;
@@ -190,8 +141,12 @@ struct MeasureDown {
     float* sums = band.closes_stretch ? job.moments.sums + col : job.waiting + 2 * col;
     float* squares = band.closes_stretch ? job.moments.squares + col : sums + 4 * Count;
     if (band.closes_stretch && band.adds) {
-      ARMLET_UNROLLED_FOR (v, Count) work.sums[v] = Isa::add(work.sums[v], load<f32x4>(sums + 4 * v));
-      ARMLET_UNROLLED_FOR (v, Count) work.squares[v] = Isa::add(work.squares[v], load<f32x4>(squares + 4 * v));
+      f32x4 earlier_sums[size_t{Count}];
+      f32x4 earlier_squares[size_t{Count}];
+      load_floats<FloatFormat>(sums, earlier_sums);
+      load_floats<FloatFormat>(squares, earlier_squares);
+      ARMLET_UNROLLED_FOR (v, Count) work.sums[v] = Isa::add(work.sums[v], earlier_sums[v]);
+      ARMLET_UNROLLED_FOR (v, Count) work.squares[v] = Isa::add(work.squares[v], earlier_squares[v]);
     }
     store_floats<FloatFormat, Count>(sums, work.sums);
     store_floats<FloatFormat, Count>(squares, work.squares);
@@ -199,16 +154,17 @@ struct MeasureDown {
 
   static ARMLET_INLINE void measure_strip(const MeasureJob& job, const Band& band, Index col) {
     Work work;
-    load_floats<FloatFormat>(job.moments.shifts + col, work.shifts);
+    load_floats<FloatFormat>(job.moments.shifts + col, work.shifts.held);
+    work.shifts.stored = job.moments.shifts + col;
     resume<kStepVectors>(work, job, band, col);
-    sweep(work, band.x + col, job.patch.stride, band.rows, job.patch.in_order);
+    sweep<kPrefetchDown>(work, band.x + col, job.patch.stride, band.rows, job.patch.in_order);
     suspend<kStepVectors>(work, job, band, col);
   }
 
   static ARMLET_INLINE void measure_narrow(const MeasureJob& job, const Band& band, Index col) {
     const Index lanes = job.patch.cols - col;
     Work work;
-    work.shifts[0] = load_first<f32x4>(job.moments.shifts + col, lanes);
+    work.shifts.held[0] = load_first<f32x4>(job.moments.shifts + col, lanes);
     resume<1>(work, job, band, col);
     const T* from = band.x + col;
     ARMLET_ROLLED for (Index row = 0; row < band.rows; ++row) {

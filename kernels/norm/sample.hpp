@@ -35,17 +35,22 @@ struct Sampler {
  private:
   // Lane by lane. The last four repeat a channel where they run out.
   static ARMLET_INLINE void gather(const SampleJob& job) {
+    Index at[4] = {0, job.stride, 2 * job.stride, 3 * job.stride};
     ARMLET_ROLLED for (Index channel = 0; channel < job.channels; channel += 4) {
-      Index at[4];
-      ARMLET_UNROLLED_FOR (lane, 4) at[lane] = smaller(channel + lane, job.channels - 1) * job.stride;
-      const Four<T> samples[3] = {pick(job.pixels[0], at), pick(job.pixels[1], at), pick(job.pixels[2], at)};
+      if (ARMLET_UNLIKELY(channel + 4 > job.channels)) {
+        ARMLET_UNROLLED_FOR (lane, 4) at[lane] = channel + lane < job.channels ? at[lane] : 0;
+      }
+      const Index first = channel * job.stride;
+      const Four<T> samples[3] = {pick(job.pixels[0], first, at), pick(job.pixels[1], first, at),
+                                  pick(job.pixels[2], first, at)};
       store(job.shifts + channel, median(samples));
     }
   }
 
-  static ARMLET_INLINE Four<T> pick(const void* pixel, const Index (&at)[4]) {
+  static ARMLET_INLINE Four<T> pick(const void* pixel, Index first, const Index (&at)[4]) {
+    const T* from = static_cast<const T*>(pixel) + first;
     Four<T> four{};
-    ARMLET_UNROLLED_FOR (lane, 4) four[lane] = lane_of(static_cast<const T*>(pixel) + at[lane]);
+    ARMLET_UNROLLED_FOR (lane, 4) four[lane] = lane_of(from + at[lane]);
     return four;
   }
 

@@ -52,6 +52,7 @@ struct Settled {
 
   Floats shift;
   Floats excess;
+  Floats squares;
   Floats inverse_deviation;
   Floats scale;
   Floats beta;
@@ -61,20 +62,50 @@ struct Settled {
   template <int Greatest, int LeastNormal, int LeastInverseDeviation>
   ARMLET_INLINE void require_range(const Floats& offset) {
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      const u32x4 is_precise =
-          is_beyond<LeastNormal>(scale.at[v]) | is_beyond<LeastInverseDeviation>(inverse_deviation.at[v]);
-      is_hard[v] |= is_beyond<Greatest>(scale.at[v]) | is_beyond<Greatest>(offset.at[v]) | ~is_precise;
+      const u32x4 of_scale = magnitude_bits(scale.at[v]);
+      const u32x4 of_offset = magnitude_bits(offset.at[v]);
+      const u32x4 greater = of_scale > of_offset ? of_scale : of_offset;
+      const auto has_large_deviation = as<u32x4>(inverse_deviation.at[v]) < bits_of_power(LeastInverseDeviation);
+      const auto underflows = (of_scale < bits_of_power(LeastNormal)) & has_large_deviation;
+      is_hard[v] |= as<u32x4>((greater > bits_of_power(Greatest)) | underflows);
+    }
+  }
+
+  // For a formula that multiplies x itself, and so loses precision in proportion to the mean. A constant channel needs
+  // no scale, and gives beta whatever its mean. The shift tells it from a channel whose squares have underflowed.
+  ARMLET_INLINE void require_modest_mean(const Floats& mean) {
+    constexpr int kGreatestMeanInDeviations = 11;
+    constexpr int kLeastShift = -30;
+    const Floats mean_in_deviations = mean * inverse_deviation;
+    ARMLET_UNROLLED_FOR (v, kStepVectors) {
+      const u32x4 is_constant = as<u32x4>(as<u32x4>(squares.at[v]) == 0) & is_beyond<kLeastShift>(shift.at[v]);
+      is_hard[v] |= is_beyond<kGreatestMeanInDeviations>(mean_in_deviations.at[v]) & ~is_constant;
+      scale.at[v] = as<f32x4>(as<u32x4>(scale.at[v]) & ~(is_constant & ~is_beyond<127>(scale.at[v])));
     }
   }
 };
 
 // The correction is the float nearest to the mean, and the offset makes up for the rest of it.
-struct FloatCoefficients {
+struct CentredCoefficients {
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     const auto mean = channels.shift + channels.excess;
     const auto offset = channels.beta + ((mean - channels.shift) - channels.excess) * channels.scale;
-    channels.template require_range<126, -126, -16>(offset);
+    channels.template require_range<120, -126, -16>(offset);
+    store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.scales) + first, channels.scale.at);
+    store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.offsets) + first, offset.at);
+    store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.corrections) + first, mean.at);
+  }
+};
+
+// Results of 16 bits hide what one float loses of a modest mean, so a formula takes the offset or the correction alone.
+struct DirectCoefficients {
+  template <class Isa>
+  static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
+    const auto mean = channels.shift + channels.excess;
+    channels.require_modest_mean(mean);
+    const auto offset = channels.beta - mean * channels.scale;
+    channels.template require_range<120, -126, -16>(offset);
     store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.scales) + first, channels.scale.at);
     store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.offsets) + first, offset.at);
     store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.corrections) + first, mean.at);
@@ -87,14 +118,10 @@ template <class HalfFormat>
 struct HalfCoefficients {
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
-    constexpr int kGreatestMeanInDeviations = 11;
     using Floats = ChannelFloats<Isa>;
     const Floats mean = channels.shift + channels.excess;
-    const Floats mean_in_deviations = mean * channels.inverse_deviation;
+    channels.require_modest_mean(mean);
     channels.template require_range<15, -14, -10>(channels.beta - mean * channels.scale);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      channels.is_hard[v] |= is_beyond<kGreatestMeanInDeviations>(mean_in_deviations.at[v]);
-    }
     const Floats scale = store_rounded(to.scales, first, unless_hard(channels.scale, channels));
     const Floats offset = unless_hard(channels.beta - mean * scale, channels);
     const Floats correction = store_rounded(to.offsets, first, offset) - offset;
@@ -123,7 +150,8 @@ template <class Isa, class Kind>
 struct Settler {
   using Floats = ChannelFloats<Isa>;
 
-  static ARMLET_INLINE bool run(const SettleJob& job) {
+  static ARMLET_INLINE bool run(const SettleJob& shared) {
+    const SettleJob job = shared;
     u32x4 any_hard{};
     ARMLET_ROLLED for (Index first = 0; first < job.channels; first += kStepLanes) {
       Settled<Isa> channels;
@@ -147,8 +175,9 @@ struct Settler {
     const Floats inverse_count = Floats::all(job.inverse_count);
     channels.shift = Floats::from(job.moments.shifts + first);
     channels.excess = Floats::from(job.moments.sums + first) * inverse_count;
+    channels.squares = Floats::from(job.moments.squares + first);
     // Both of these include epsilon.
-    const Floats spread = Floats::from(job.moments.squares + first) * inverse_count + Floats::all(job.epsilon);
+    const Floats spread = channels.squares * inverse_count + Floats::all(job.epsilon);
     Floats variance = spread - channels.excess * channels.excess;
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
       const auto bits = as<u32x4>(variance.at[v]);

@@ -1,10 +1,12 @@
 // A sweep is the loop of every kernel that measures or writes: it loads x step by step, and hands each step to a Work.
 //
 // A Work has three stages, so that a step can load while the one before it is computed:
-//   take(pieces)     uses up the loaded vectors
-//   compute(feed)    does the rest of the arithmetic, and calls the feed between its instructions
-//   emit()           stores the results, after the next step's `take` has hidden their latency
-// It also names its Element, and kPieces, the full vectors of them in a step.
+//   take<Emits>(pieces, feed)   uses up the loaded vectors. If it Emits, it also stores the results of the step before,
+//                               whose latency is thereby hidden
+//   compute(feed)               does the rest of the arithmetic
+//   emit()                      stores the results of the last step
+// It also names its Element, and kPieces, the full vectors of them in a step. If it kInterleaves, it has
+// compute_and_take(pieces), which does those two stages vector by vector.
 #pragma once
 
 #include "../contract/norm.hpp"
@@ -13,56 +15,74 @@
 
 ARMLET_BEGIN_DETAIL
 
-// A feed loads the next step. This one leaves the order to the core.
+// A feed loads the next step between the instructions of a Work. For each vector, `compute` calls `early` and some time
+// afterwards `late`, and `take` calls `last`. This feed does nothing, and leaves the order to the core.
 struct PlainFeed {
   // A multiply-add overwrites its addend. Loading a fresh one spares the vector pipes, but AArch32 needs an address.
   static constexpr bool kCopiesAddends = !kIsAArch64;
 
   ARMLET_INLINE void early(Index /*vector*/) {}
   ARMLET_INLINE void late(Index /*vector*/) {}
+  ARMLET_INLINE void last(Index /*vector*/) {}
 };
 
-// Stores a step, and leaves `to` at the next.
-template <class T, size_t Count>
-ARMLET_INLINE void store_step(T*& to, Index stride, const Full<T> (&pieces)[Count]) {
-  store_vectors(to, pieces);
-  to = opaque(add_bytes(to, stride * kBytes<T> - (kIsAArch32 ? Index{sizeof pieces} : 0)));
+// What is left of a stride after a walk over so many vectors, in bytes. AArch32's accesses step by themselves.
+template <class T>
+ARMLET_INLINE Index rest_of_stride(Index stride, Index vectors) {
+  return stride * kBytes<T> - (kIsAArch32 ? vectors * kVectorBytes : 0);
 }
 
-// Steps lie `stride` elements apart, and there is at least one.
-template <class Work>
+// Where a sweep reads. It passes the end of the patch after the last step, so it moves as an integer.
+template <class T, Index Ahead>
+struct Cursor {
+  const T* from;
+  Index hop;
+
+  ARMLET_INLINE void look_ahead() const { prefetch<Ahead>(from); }
+  ARMLET_INLINE void move_on() {
+    from = reinterpret_cast<const T*>(opaque(reinterpret_cast<uintptr_t>(from) + static_cast<uintptr_t>(hop)));
+  }
+
+  template <size_t Count>
+  ARMLET_INLINE void load_step(Full<T> (&pieces)[Count]) {
+    load_vectors(from, pieces);
+    look_ahead();
+    move_on();
+  }
+};
+
+// Steps lie `stride` elements apart, and there is at least one. Each prefetches so many bytes `Ahead`.
+template <Index Ahead, class Work>
 ARMLET_INLINE void sweep(Work& work, const typename Work::Element* from, Index stride, Index steps,
                          [[maybe_unused]] bool in_order) {
   using T = typename Work::Element;
+  Cursor<T, Ahead> cursor{from, rest_of_stride<T>(stride, Work::kPieces)};
   Full<T> pieces[size_t{Work::kPieces}];
-  const Index hop = stride * kBytes<T> - (kIsAArch32 ? Index{sizeof pieces} : 0);  // AArch32's loads step by themselves
   PlainFeed plain;
-  load_vectors(from, pieces);
-  prefetch<kNormPrefetch>(from);
-  work.take(pieces);
+  cursor.load_step(pieces);
+  work.template take<false>(pieces, plain);
   --steps;
 #if ARMLET_HAS_SPLIT_FEED
   if (ARMLET_UNLIKELY(in_order)) {  // the hint gives the other loop first pick of the registers
     before_split_loads();
-    ARMLET_ROLLED for (; steps > 0; steps = opaque(steps) - 1) {
-      from = opaque(add_bytes(from, hop));
-      SplitFeed<T, Work::kPieces> feed(from);
+    ARMLET_ROLLED for (; steps != 0; --steps) {
+      SplitFeed<T, Work::kPieces, Cursor<T, Ahead>> feed(cursor);
       work.compute(feed);
-      prefetch<kNormPrefetch>(from);
-      work.take(feed.completed());
-      work.emit();
+      work.template take<true>(feed.completed(), feed);
     }
   }
 #endif
-  ARMLET_ROLLED for (; steps > 0; --steps) {
-    from = opaque(add_bytes(from, hop));
-    work.compute(plain);
-    load_vectors(from, pieces);
-    prefetch<kNormPrefetch>(from);
-    work.take(pieces);
-    work.emit();
+  if constexpr (!Work::kInterleaves) work.compute(plain);
+  ARMLET_ROLLED for (; steps != 0; --steps) {
+    cursor.load_step(pieces);
+    if constexpr (Work::kInterleaves) {
+      work.compute_and_take(pieces);
+    } else {
+      work.template take<true>(pieces, plain);
+      work.compute(plain);
+    }
   }
-  work.compute(plain);
+  if constexpr (Work::kInterleaves) work.compute(plain);
   work.emit();
 }
 
@@ -81,34 +101,49 @@ ARMLET_INLINE void load_repeating(V (&vectors)[Count], const T* values, Index bl
   }
 }
 
+// Loads vectors that multiply-adds will overwrite, and which repeat in memory after so many. It is asm because a
+// compiler would load each only once and copy it, or load it into one register and copy it to another.
+template <Index Period, class V>
+ARMLET_INLINE void load_afresh([[maybe_unused]] const void* from, [[maybe_unused]] V (&fresh)[size_t{kStepVectors}]) {
+#if defined(__aarch64__)
+  ARMLET_UNROLLED_FOR (pair, kStepVectors / 2) {
+    V first;
+    V second;
+    const auto& bytes = *static_cast<const char(*)[Period * kVectorBytes]>(from);
+    if (2 * pair % Period == 0) asm volatile("ldp %q0, %q1, [%2]" : "=w"(first), "=w"(second) : "r"(from), "m"(bytes));
+    if (2 * pair % Period != 0)
+      asm volatile("ldp %q0, %q1, [%2, 32]" : "=w"(first), "=w"(second) : "r"(from), "m"(bytes));
+    fresh[2 * pair] = first;
+    fresh[2 * pair + 1] = second;
+  }
+#endif
+}
+
 // Vectors that multiply-adds start from, again and again. They repeat after Distinct vectors.
 template <class V, Index Distinct>
 struct Addends {
-  using Array = V[size_t{Distinct}];
-  using Lane = std::conditional_t<std::is_same_v<V, f32x4>, float, Half>;
+  static constexpr Index kStored = larger(Distinct, 2);
+  using Memory = V[size_t{kStored}];
 
-  Array held;
-  const void* stored;  // the same vectors in memory
+  V held[size_t{Distinct}];
+  const void* stored;  // the same vectors
 
-  ARMLET_INLINE void store_in(Array& memory) {
+  ARMLET_INLINE void store_in(Memory& memory) {
     if constexpr (!PlainFeed::kCopiesAddends) {
-      ARMLET_UNROLLED_FOR (v, Distinct) memory[v] = held[v];
-      stored = reloaded(memory);
+      ARMLET_UNROLLED_FOR (v, kStored) memory[v] = held[v % Distinct];
+      stored = opaque(&memory);
     }
   }
 
   template <class Feed>
-  ARMLET_INLINE void copy_to(V (&fresh)[size_t{kStepVectors}], Feed& feed) {
+  ARMLET_INLINE void copy_to(V (&fresh)[size_t{kStepVectors}], Feed& feed) const {
     if constexpr (Feed::kCopiesAddends) {
       ARMLET_UNROLLED_FOR (v, kStepVectors) {
         fresh[v] = copy_of(held[v % Distinct]);
         feed.early(v);
       }
     } else {
-      ARMLET_UNROLLED_FOR (v, kStepVectors) {
-        if (v % Distinct == 0) stored = opaque(stored);
-        fresh[v] = load<V>(add_bytes(static_cast<const Lane*>(stored), v % Distinct * kVectorBytes));
-      }
+      load_afresh<kStored>(stored, fresh);
     }
   }
 };

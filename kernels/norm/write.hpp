@@ -1,54 +1,18 @@
 // The kernels that apply each channel's coefficients to an image. contract/norm.hpp describes their job.
-//
-// Every lane goes through the same formula wherever it is, so a result does not depend on how a patch was cut.
 #pragma once
 
-#include "arithmetic.hpp"
+#include "writing.hpp"
 
 ARMLET_BEGIN_DETAIL
-
-// The Work of a sweep that writes.
-template <class Arithmetic, Index Distinct>
-struct Writing {
-  using Element = typename Arithmetic::From;
-  using Vector = typename Arithmetic::Vector;
-  static constexpr Index kPieces = Arithmetic::kPiecesIn;
-
-  Outlet<Arithmetic> outlet;
-  Index to_stride;
-  typename Arithmetic::To* to;
-  LaneCoefficients<Vector, Distinct> lanes;
-  typename Arithmetic::Step begun;
-  typename Arithmetic::Step results;
-
-  ARMLET_INLINE Writing(const Clamp& clamp, Index step_stride) : outlet(clamp), to_stride(step_stride) {}
-
-  ARMLET_INLINE void take(const Full<Element> (&pieces)[size_t{kPieces}]) {
-    Arithmetic::begin(lanes, pieces, begun);
-    hold_all(begun);
-  }
-  template <class Feed>
-  ARMLET_INLINE void compute(Feed& feed) {
-    Arithmetic::end(lanes, begun, results, feed);
-  }
-  ARMLET_INLINE void emit() { outlet.emit(results, to, to_stride); }
-
-  // One vector, as the one at place `v` of a step.
-  [[nodiscard]] ARMLET_INLINE auto one(typename Arithmetic::Input x, Index v) const {
-    return outlet.finished(Arithmetic::apply(lanes, x, v));
-  }
-};
 
 template <class Arithmetic>
 struct WriteAlong {
   using From = typename Arithmetic::From;
   using To = typename Arithmetic::To;
   using Input = typename Arithmetic::Input;
-  using Coefficient = typename Arithmetic::Coefficient;
   static constexpr Index kVectorLanes = kLanes<Input, From>;
-  static constexpr Index kLanesOfStep = kStepVectors * kVectorLanes;
-  static constexpr Index kWidestBlock = 8;
   using Work = Writing<Arithmetic, kWidestBlock / kVectorLanes>;
+  static constexpr Index kLanesOfStep = Work::kLanesOfStep;
 
   static ARMLET_INLINE void run(const WriteJob& shared) {
     const WriteJob job = shared;
@@ -57,22 +21,16 @@ struct WriteAlong {
     const Index rest = patch.cols & (kLanesOfStep - 1);
     const bool is_ragged = (rest & (kVectorLanes - 1)) != 0;
     Work work(job.clamp, kLanesOfStep);
-    decltype(work.lanes.offsets.held) offsets;
+    typename Work::OffsetMemory offsets;
     ARMLET_ROLLED for (Index row = 0; row < patch.rows; ++row) {
       const From* from = static_cast<const From*>(patch.x) + row * patch.stride;
       To* to = static_cast<To*>(job.y) + row * job.y_stride;
-      const Index first = row * patch.block;
-      load_repeating(work.lanes.scales, static_cast<const Coefficient*>(job.coefficients.scales) + first, patch.block);
-      load_repeating(work.lanes.offsets.held, static_cast<const Coefficient*>(job.coefficients.offsets) + first,
-                     patch.block);
-      load_repeating(work.lanes.corrections, static_cast<const Coefficient*>(job.coefficients.corrections) + first,
-                     patch.block);
-      work.lanes.offsets.store_in(offsets);
+      work.load_block(job.coefficients, row * patch.block, patch.block, offsets);
 
       // The last vector moves back to fit. It is read first, since the others may overwrite a part of it.
       const auto last = load<Input>(from + patch.cols - kVectorLanes);
-      work.to = to;
-      if (steps > 0) sweep(work, from, kLanesOfStep, steps, patch.in_order);
+      work.start_at(to);
+      if (steps > 0) sweep<kPrefetchNextUnit>(work, from, kLanesOfStep, steps, patch.in_order);
       ARMLET_UNROLLED_FOR (v, kStepVectors - 1) {
         if (rest < (v + 1) * kVectorLanes) break;
         const Index at = patch.cols - rest + v * kVectorLanes;
@@ -91,9 +49,9 @@ struct WriteDown {
   using Input = typename Arithmetic::Input;
   using Vector = typename Arithmetic::Vector;
   using Coefficient = typename Arithmetic::Coefficient;
-  static constexpr Index kVectorLanes = kLanes<Input, From>;
-  static constexpr Index kLanesOfStep = kStepVectors * kVectorLanes;
   using Work = Writing<Arithmetic, kStepVectors>;
+  static constexpr Index kVectorLanes = Work::kVectorLanes;
+  static constexpr Index kLanesOfStep = Work::kLanesOfStep;
 
   static ARMLET_INLINE void run(const WriteJob& shared) {
     const WriteJob job = shared;
@@ -115,29 +73,27 @@ struct WriteDown {
   }
 
  private:
-  static ARMLET_INLINE const Coefficient* at(const void* coefficients, Index col) {
-    return static_cast<const Coefficient*>(coefficients) + col;
-  }
-
   static ARMLET_INLINE void load_step(typename Arithmetic::Step& vectors, const Coefficient* from) {
     load_vectors(from, vectors);
   }
 
   static ARMLET_INLINE void write_strip(Work& work, const WriteJob& job, const From* from, To* to, Index rows,
                                         Index col) {
-    load_step(work.lanes.scales, at(job.coefficients.scales, col));
-    load_step(work.lanes.offsets.held, at(job.coefficients.offsets, col));
-    load_step(work.lanes.corrections, at(job.coefficients.corrections, col));
-    work.lanes.offsets.stored = at(job.coefficients.offsets, col);
-    work.to = to;
-    sweep(work, from, job.patch.stride, rows, job.patch.in_order);
+    load_step(work.lanes.scales, Work::at(job.coefficients.scales, col));
+    load_step(work.lanes.offsets.held, Work::at(job.coefficients.offsets, col));
+    if constexpr (Arithmetic::kHasCorrection)
+      load_step(work.lanes.corrections, Work::at(job.coefficients.corrections, col));
+    work.lanes.offsets.stored = Work::at(job.coefficients.offsets, col);
+    work.start_at(to);
+    sweep<kPrefetchDown>(work, from, job.patch.stride, rows, job.patch.in_order);
   }
 
   static ARMLET_INLINE void write_narrow(Work& work, const WriteJob& job, const From* from, To* to, Index rows,
                                          Index col) {
     const Index lanes = job.patch.cols - col;
-    const Coefficient* const arrays[3] = {at(job.coefficients.scales, col), at(job.coefficients.offsets, col),
-                                          at(job.coefficients.corrections, col)};
+    const Coefficient* const arrays[3] = {Work::at(job.coefficients.scales, col),
+                                          Work::at(job.coefficients.offsets, col),
+                                          Work::at(job.coefficients.corrections, col)};
     Vector vectors[3];
     if (lanes < kVectorLanes) {
       load_first_of_each(arrays, vectors, lanes);

@@ -1,94 +1,119 @@
 // The kernel that writes the rows of a matrix, each with its own coefficients and with gamma and beta for each column.
-// contract/norm.hpp describes its job. It reads the floats that the measure kept, so an element is widened only once.
+// contract/norm.hpp describes its job.
 #pragma once
 
-#include "arithmetic.hpp"
+#include "writing.hpp"
 
 ARMLET_BEGIN_DETAIL
 
-// The Work of its sweep. Unless it `Centres`, there is no correction and no beta.
-template <class Isa, class Writer, bool Centres>
-struct WritingRow {
-  using Arithmetic = FloatArithmetic<Isa, FloatFormat, Writer>;
-  using Element = float;
-  using Step = typename Arithmetic::Step;
-  static constexpr Index kPieces = kStepVectors;
+// The parameters of the next columns.
+template <class Arithmetic>
+struct Columns {
+  using Coefficient = typename Arithmetic::Coefficient;
 
-  Outlet<Arithmetic> outlet;
-  f32x4 scale;
-  f32x4 correction;
-  const float* gamma;
-  const float* beta;
-  typename Writer::T* to;
-  Step begun;
-  Step results;
+  const Coefficient* gamma;
+  const Coefficient* beta;
 
-  ARMLET_INLINE explicit WritingRow(const Clamp& clamp) : outlet(clamp) {}
-
-  ARMLET_INLINE void take(const Step& x) {
-    ARMLET_UNROLLED_FOR (v, kStepVectors)
-      begun[v] = Centres ? Isa::subtract(x[v], correction) : Isa::multiply(x[v], scale);
-    hold_all(begun);
+  ARMLET_INLINE void move_to(const WriteRowsJob& job, Index col) {
+    gamma = static_cast<const Coefficient*>(job.gamma) + col;
+    beta = static_cast<const Coefficient*>(job.beta) + col;
   }
 
-  template <class Feed>
-  ARMLET_INLINE void compute(Feed& feed) {
-    Step gammas;
-    load_next(gamma, gammas);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      if constexpr (Centres) begun[v] = copy_of(Isa::multiply(begun[v], scale));
-      feed.early(v);
-    }
-    if constexpr (Centres) load_next(beta, results);
-    ARMLET_UNROLLED_FOR (v, kStepVectors) {
-      if constexpr (Centres) Isa::multiply_add(results[v], begun[v], gammas[v]);
-      if constexpr (!Centres) results[v] = copy_of(Isa::multiply(begun[v], gammas[v]));
-      feed.late(v);
-    }
-  }
-
-  ARMLET_INLINE void emit() { outlet.emit(results, to, kStepLanes); }
-
-  [[nodiscard]] ARMLET_INLINE auto one(f32x4 x, const WriteRowsJob& job, Index col) const {
-    const auto gammas = load<f32x4>(job.gamma + col);
-    if constexpr (!Centres) return outlet.finished(Isa::multiply(Isa::multiply(x, scale), gammas));
-    auto result = load<f32x4>(job.beta + col);
-    Isa::multiply_add(result, Isa::multiply(Isa::subtract(x, correction), scale), gammas);
-    return outlet.finished(result);
-  }
-
- private:
-  static ARMLET_INLINE void load_next(const float*& from, Step& vectors) {
+  static ARMLET_INLINE void load_next(const Coefficient*& from, typename Arithmetic::Step& vectors) {
     load_vectors(from, vectors);
-    if constexpr (!kIsAArch32) from = opaque(from + kStepLanes);
+    if constexpr (!kIsAArch32) from = opaque(add_bytes(from, kStepVectors * kVectorBytes));
   }
 };
 
-template <class Isa, class Writer, bool Centres>
+// The arithmetic's own formula, times gamma, plus beta.
+template <class Arithmetic>
+struct LayerFormula : Columns<Arithmetic> {
+  using Vector = typename Arithmetic::Vector;
+  using Step = typename Arithmetic::Step;
+  using Math = typename Arithmetic::Math;
+
+  template <class Lanes>
+  static ARMLET_INLINE Vector begin(const Lanes& lanes, Vector x, Index v) {
+    return Arithmetic::begin(lanes, x, v);
+  }
+
+  template <class Lanes, class Feed>
+  ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+    Step normalised;
+    Step gammas;
+    Arithmetic::end(lanes, begun, normalised, feed);
+    this->load_next(this->gamma, gammas);
+    if constexpr (kIsAArch64) {
+      load_afresh<kStepVectors>(this->beta, results);
+      this->beta = opaque(add_bytes(this->beta, kStepVectors * kVectorBytes));
+    } else {
+      this->load_next(this->beta, results);
+    }
+    ARMLET_UNROLLED_FOR (v, kStepVectors) Math::multiply_add(results[v], normalised[v], gammas[v]);
+  }
+
+  template <class Lanes>
+  [[nodiscard]] ARMLET_INLINE Vector apply(const Lanes& lanes, Vector x, Index v) const {
+    auto result = load<Vector>(this->beta);
+    Math::multiply_add(result, Arithmetic::apply(lanes, x, v), load<Vector>(this->gamma));
+    return result;
+  }
+};
+
+// x * scale * gamma
+template <class Arithmetic>
+struct ScaleFormula : Columns<Arithmetic> {
+  using Vector = typename Arithmetic::Vector;
+  using Step = typename Arithmetic::Step;
+  using Math = typename Arithmetic::Math;
+
+  template <class Lanes>
+  static ARMLET_INLINE Vector begin(const Lanes& lanes, Vector x, Index v) {
+    return Math::multiply(x, lanes.scale(v));
+  }
+
+  template <class Lanes, class Feed>
+  ARMLET_INLINE void end(const Lanes& /*lanes*/, const Step& begun, Step& results, Feed& feed) {
+    Step gammas;
+    this->load_next(this->gamma, gammas);
+    multiply_step<Math>(begun, gammas, results, feed);
+  }
+
+  template <class Lanes>
+  [[nodiscard]] ARMLET_INLINE Vector apply(const Lanes& lanes, Vector x, Index v) const {
+    return Math::multiply(begin(lanes, x, v), load<Vector>(this->gamma));
+  }
+};
+
+template <class Arithmetic, template <class> class Formula>
 struct WriteEachRow {
-  using To = typename Writer::T;
+  using From = typename Arithmetic::From;
+  using To = typename Arithmetic::To;
+  using Input = typename Arithmetic::Input;
+  using Work = Writing<Arithmetic, 1, Formula<Arithmetic>>;
+  static constexpr Index kLanesOfStep = Work::kLanesOfStep;
 
   static ARMLET_INLINE void run(const WriteRowsJob& shared) {
     const WriteRowsJob job = shared;
     const Patch& patch = job.write.patch;
-    const Index steps = divide_by_power(patch.cols, kStepLanes);
-    WritingRow<Isa, Writer, Centres> work(job.write.clamp);
+    const Index steps = divide_by_power(patch.cols, kLanesOfStep);
+    const Index last_col = patch.cols - Work::kVectorLanes;
+    Work work(job.write.clamp, kLanesOfStep);
+    typename Work::OffsetMemory offsets;
     ARMLET_ROLLED for (Index row = 0; row < patch.rows; ++row) {
-      const float* from = static_cast<const float*>(patch.x) + row * patch.stride;
+      const From* from = static_cast<const From*>(patch.x) + row * patch.stride;
       To* to = static_cast<To*>(job.write.y) + row * job.write.y_stride;
-      work.scale = splat(static_cast<const float*>(job.write.coefficients.scales)[row]);
-      work.correction = splat(static_cast<const float*>(job.write.coefficients.corrections)[row]);
-      work.gamma = job.gamma;
-      work.beta = job.beta;
-      work.to = to;
+      work.load_block(job.write.coefficients, row, 1, offsets);
+      work.formula.move_to(job, 0);
+      work.start_at(to);
 
       // The last vector moves back to fit. It is read first, since the others may overwrite a part of it.
-      const Index last_col = patch.cols - 4;
-      const auto last = load<f32x4>(from + last_col);
-      if (steps > 0) sweep(work, from, kStepLanes, steps, patch.in_order);
-      ARMLET_ROLLED for (Index col = steps * kStepLanes; col < patch.cols; col += 4) {
+      const auto last = load<Input>(from + last_col);
+      if (steps > 0) sweep<kPrefetchNextUnit>(work, from, kLanesOfStep, steps, patch.in_order);
+      ARMLET_ROLLED for (Index col = steps * kLanesOfStep; col < patch.cols; col += Work::kVectorLanes) {
         const Index at = smaller(col, last_col);
-        store(to + at, work.one(at == last_col ? last : load<f32x4>(from + at), job, at));
+        work.formula.move_to(job, at);
+        store(to + at, work.one(at == last_col ? last : load<Input>(from + at), 0));
       }
     }
   }

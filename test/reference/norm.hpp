@@ -10,9 +10,10 @@ namespace reference {
 // The instance, group and layer norms take the mean away. The RMS norm does not.
 enum class Centre { mean, zero };
 
-// Half images may be written in half precision. Everything else is computed in float32.
-enum class NormArithmetic { floats, halves };
+// The least exact way in which a result may be written.
+enum class NormArithmetic { floats, float_mean, halves };
 NormArithmetic image_arithmetic(armlet::Type type);
+NormArithmetic row_arithmetic(armlet::Type type, bool has_gamma16);
 
 // The elements that are normalised together.
 class NormGroup {

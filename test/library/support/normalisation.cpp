@@ -223,7 +223,8 @@ AssertionResult Normalisation::holds_result() const {
   const std::vector<double> sum = sum_ ? sum_->values() : std::vector<double>();
   const bool has_gamma = options.gamma || gamma16_;
   const bool has_beta = options.beta || beta16_;
-  const auto arithmetic = takes_rows() ? reference::NormArithmetic::floats : reference::image_arithmetic(type);
+  const auto arithmetic =
+      takes_rows() ? reference::row_arithmetic(type, gamma16_ != nullptr) : reference::image_arithmetic(type);
   const auto centre = kind == NormKind::rms ? reference::Centre::zero : reference::Centre::mean;
   const size_t group_size = kind == NormKind::group ? shape.channels / groups : 1;
 
