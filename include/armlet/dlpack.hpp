@@ -142,6 +142,16 @@ Status tensor_norm(Context& context, const Tensor<T>& x, const size_t* groups, c
   return group_norm(context, shape, groups ? *groups : instance_groups(shape.channels), x.data(), y.data(), options);
 }
 
+// Returns use(x, y), as matrices.
+template <class... Types, class X, class Y, class Use>
+Status with_rows(const X& x, const Y& output, const Use& use) {
+  return with_tensor<Types...>(x, Access::read, 2, [&](auto input) {
+    decltype(input) y;
+    const Status status = y.open(output, Access::write, 2);
+    return status == Status::ok ? use(input.matrix(), y.matrix()) : status;
+  });
+}
+
 ARMLET_END_DETAIL
 ARMLET_BEGIN_CODE
 namespace dlpack {
@@ -190,6 +200,17 @@ Status instance_norm(Context& context, const X& x, const Y& y, const NormOptions
   return detail::with_tensor<Types...>(x, detail::Access::read, INT32_MAX, [&](auto input) {
     return detail::tensor_norm(context, input, nullptr, y, options);
   });
+}
+
+// x and y have rank 2, and any stride between their rows.
+template <class... Types, class X = DLTensor, class Y = DLTensor>
+Status layer_norm(Context& context, const X& x, const Y& y, const NormOptions& options = {}) {
+  return detail::with_rows<Types...>(x, y, [&](auto... rows) { return armlet::layer_norm(context, rows..., options); });
+}
+
+template <class... Types, class X = DLTensor, class Y = DLTensor>
+Status rms_norm(Context& context, const X& x, const Y& y, const NormOptions& options = {}) {
+  return detail::with_rows<Types...>(x, y, [&](auto... rows) { return armlet::rms_norm(context, rows..., options); });
 }
 
 }  // namespace dlpack

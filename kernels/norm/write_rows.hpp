@@ -8,7 +8,7 @@ ARMLET_BEGIN_DETAIL
 
 // The parameters of the next columns.
 template <class Arithmetic>
-struct Columns {
+struct ColumnParameters {
   using Coefficient = typename Arithmetic::Coefficient;
 
   const Coefficient* gamma;
@@ -27,7 +27,7 @@ struct Columns {
 
 // The arithmetic's own formula, times gamma, plus beta.
 template <class Arithmetic>
-struct LayerFormula : Columns<Arithmetic> {
+struct LayerFormula : ColumnParameters<Arithmetic> {
   using Vector = typename Arithmetic::Vector;
   using Step = typename Arithmetic::Step;
   using Math = typename Arithmetic::Math;
@@ -62,7 +62,7 @@ struct LayerFormula : Columns<Arithmetic> {
 
 // x * scale * gamma
 template <class Arithmetic>
-struct ScaleFormula : Columns<Arithmetic> {
+struct ScaleFormula : ColumnParameters<Arithmetic> {
   using Vector = typename Arithmetic::Vector;
   using Step = typename Arithmetic::Step;
   using Math = typename Arithmetic::Math;

@@ -211,6 +211,56 @@ static void fuses_an_epilogue(armlet_context* context) {
   CHECK(armlet_gemm(context, 1, &a, &floats, &c, &options) == ARMLET_UNSUPPORTED_TYPE);
 }
 
+static void normalises_images_by_plans_and_shares(armlet_context* context) {
+  const float x[] = {1, 3, 99, 7, 5};
+  float y[4] = {0};
+  armlet_image padded = armlet_dense_image(ARMLET_F32, x, ARMLET_NCHW, 1, 2, 1, 2);
+  const armlet_image dense = armlet_dense_image(ARMLET_F32, y, ARMLET_NCHW, 1, 2, 1, 2);
+  const armlet_image residual = armlet_dense_image(ARMLET_F32, kProduct, ARMLET_NCHW, 1, 2, 1, 2);
+  const armlet_norm_options zeroed = {0};
+  armlet_norm_options options = armlet_norm_defaults();
+  armlet_norm_plan* plan = armlet_norm_plan_create();
+  const armlet_norm_data data = {x, y, kProduct, NULL, NULL};
+  padded.channel_stride = 3;
+  CHECK(armlet_group_norm_image(context, 2, &padded, &dense, &zeroed, (armlet_share){0, 1}) ==
+        ARMLET_INVALID_OPTIONS_SIZE);
+  CHECK(armlet_group_norm_image(context, 2, &padded, NULL, NULL, (armlet_share){0, 1}) == ARMLET_NULL_DATA);
+  CHECK(armlet_group_norm_image(context, 2, &padded, &dense, NULL, (armlet_share){1, 2}) == ARMLET_OK);
+  CHECK(near(y, (const float[]){0, 0, 1, -1}));
+
+  CHECK(armlet_norm_run(context, plan, &data, (armlet_share){0, 1}) == ARMLET_PLAN_EMPTY);
+  CHECK(armlet_norm_run(context, NULL, &data, (armlet_share){0, 1}) == ARMLET_NULL_DATA);
+  options.residual_image = &residual;
+  CHECK(armlet_group_norm_prepare(plan, 2, &padded, &dense, &options) == ARMLET_OK);
+  CHECK(strcmp(armlet_norm_plan_kernel(plan), "down, staged") == 0);
+  CHECK(armlet_norm_plan_scratch_size(plan, 2) > armlet_norm_plan_scratch_size(plan, 1));
+  CHECK(armlet_norm_run(context, plan, &data, (armlet_share){0, 1}) == ARMLET_OK);
+  CHECK(near(y, (const float[]){6, 9, 17, 16}));
+  armlet_norm_plan_destroy(plan);
+}
+
+static void normalises_rows(armlet_context* context) {
+  const float x[] = {0, 0, 4, 0}, skip[] = {1, 1, 1, 5};
+  float y[4] = {0}, sum[4] = {0};
+  const armlet_matrix input = matrix(x, 1, 4), output = matrix(y, 1, 4);
+  const armlet_matrix skipped = matrix(skip, 1, 4), summed = matrix(sum, 1, 4);
+  const armlet_share whole = {0, 1};
+  armlet_norm_options options = armlet_norm_defaults();
+  armlet_norm_plan* plan = armlet_norm_plan_create();
+  const armlet_norm_data data = {x, y, NULL, skip, sum};
+  options.skip = &skipped;
+  options.sum = &summed;
+  CHECK(armlet_layer_norm(NULL, &input, &output, NULL, whole) == ARMLET_NULL_DATA);
+  CHECK(armlet_layer_norm(context, &input, &output, &options, whole) == ARMLET_OK);
+  CHECK(near(y, (const float[]){-1, -1, 1, 1}) && near(sum, (const float[]){1, 1, 5, 5}));
+  CHECK(armlet_rms_norm_prepare(plan, &input, &output, NULL) == ARMLET_OK);
+  CHECK(armlet_norm_run(context, plan, &data, whole) == ARMLET_OK && near(y, (const float[]){0, 0, 2, 0}));
+  CHECK(armlet_layer_norm_prepare(plan, &input, &output, &options) == ARMLET_OK);
+  CHECK(armlet_norm_run(context, plan, &data, whole) == ARMLET_OK && near(y, (const float[]){-1, -1, 1, 1}));
+  CHECK(armlet_rms_norm(context, &input, &output, NULL, whole) == ARMLET_OK && near(y, (const float[]){0, 0, 2, 0}));
+  armlet_norm_plan_destroy(plan);
+}
+
 static void normalises(armlet_context* context) {
   const float x[] = {1, 3, 3, 1};
   float y[4] = {0};
@@ -306,6 +356,8 @@ int main(void) {
   keeps_narrowed_weights_in_the_callers_memory(context);
   fuses_an_epilogue(context);
   normalises(context);
+  normalises_images_by_plans_and_shares(context);
+  normalises_rows(context);
   armlet_context_destroy(context);
   armlet_context_destroy(NULL);
   converts();

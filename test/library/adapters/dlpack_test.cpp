@@ -191,6 +191,16 @@ TEST_F(Dlpack, NormalisesGroupsWithOptions) {
   expect_near(x.floats(), {-1, 2, 3, -4});
 }
 
+TEST_F(Dlpack, NormalisesTheRowsOfAMatrix) {
+  const Array<> x({1, 3, 99, 0, 4}, {2, 2}, {3, 1});
+  const Array<> y(Floats(4), {2, 2});
+  ASSERT_EQ(dlpack::layer_norm<float>(context, x.tensor, y.tensor), Status::ok);
+  expect_near(y.floats(), {-1, 1, -1, 1});
+  ASSERT_EQ(dlpack::rms_norm<float>(context, x.tensor, y.tensor), Status::ok);
+  expect_near(y.floats(), {0.4472F, 1.3416F, 0, 1.4142F});
+  EXPECT_EQ(dlpack::rms_norm<float>(context, x.tensor, a.tensor), Status::output_shape_differs);
+}
+
 TEST_F(Dlpack, TakesWhateverConvertsToATensor) {
   ASSERT_EQ(dlpack::gemm(context, std::cref(a.tensor), b.tensor, std::cref(c.tensor)), Status::ok);
   EXPECT_EQ(c.floats(), kProduct);

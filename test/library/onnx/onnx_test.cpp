@@ -30,13 +30,14 @@ struct Case {
   bool transpose_a;
   bool transpose_b;
   float epsilon;
+  int axis;                   // the first that a layer norm takes together
   std::vector<Array> arrays;  // the inputs, then the output
 };
 
 bool read_case(std::istream& in, Case& next) {
   size_t count = 0;
   in >> next.name >> next.operation >> next.alpha >> next.beta >> next.transpose_a >> next.transpose_b >>
-      next.epsilon >> count;
+      next.epsilon >> next.axis >> count;
   next.arrays.assign(count, {});
   for (Array& array : next.arrays) {
     in >> count;
@@ -73,6 +74,16 @@ Status normalise(Context& context, const Case& node, Variant variant, Array& out
   options.epsilon = node.epsilon;
   options.gamma = node.arrays[1].values.data();
   options.beta = node.arrays[2].values.data();
+  if (node.operation == "LayerNormalization") {
+    const size_t first_axis = size_t(node.axis < 0 ? node.axis + int(output.shape.size()) : node.axis);
+    size_t rows = 1;
+    for (size_t axis = 0; axis < first_axis; ++axis) rows *= output.shape[axis];
+    const armlet_image matrix = dense_rows(Type::f32, rows, output.values.size() / rows);
+    NormCall call{NormKind::layer, 0, matrix, matrix};
+    call.x.data = node.arrays[0].values.data();
+    call.y.data = output.values.data();
+    return test::normalise(context, call, options);
+  }
   const size_t batch = output.shape[0];
   const size_t channels = output.shape[1];
   return instance_norm(context, {Layout::nchw, batch, channels, output.values.size() / (batch * channels)}, Type::f32,
@@ -88,7 +99,7 @@ TEST_P(Onnx, PassesTheConformanceVectors) {
     SCOPED_TRACE(node.name);
     const Array& expected = node.arrays.back();
     Array output{expected.shape, std::vector<float>(expected.values.size(), __builtin_nanf(""))};
-    const bool is_norm = node.operation == "InstanceNormalization";
+    const bool is_norm = node.operation.find("Normalization") != std::string::npos;
     ASSERT_EQ(is_norm ? normalise(context, node, variant, output) : multiply(context, node, variant, output),
               Status::ok);
     for (size_t i = 0; i < output.values.size(); ++i)  // with the tolerance of ONNX's own test runner
@@ -97,6 +108,7 @@ TEST_P(Onnx, PassesTheConformanceVectors) {
   EXPECT_GE(counts["Gemm"], 11);
   EXPECT_GE(counts["MatMul"], 3);
   EXPECT_GE(counts["InstanceNormalization"], 2);
+  EXPECT_GE(counts["LayerNormalization"], 19);
 }
 
 }  // namespace

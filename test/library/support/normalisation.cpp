@@ -146,16 +146,20 @@ std::shared_ptr<Tensor> Normalisation::narrowed(Tensor& parameters) const {
   return std::make_shared<Tensor>(row(x.view.type, values.size(), Guard::either).generate(rounded));
 }
 
+void Normalisation::use_16_bit_parameters() {
+  gamma16_ = narrowed(gamma);
+  beta16_ = narrowed(beta);
+  options.gamma = nullptr;
+  options.beta = nullptr;
+  options.gamma16 = as_values16(x.view.type, gamma16_->view.data);
+  options.beta16 = as_values16(x.view.type, beta16_->view.data);
+}
+
 void Normalisation::randomise_epilogue() {
-  if (x.view.type != Type::f32 && one_in(2)) {
-    gamma16_ = narrowed(gamma);
-    options.gamma = nullptr;
-    options.gamma16 = as_values16(x.view.type, gamma16_->view.data);
-  }
-  if (x.view.type != Type::f32 && one_in(2)) {
-    beta16_ = narrowed(beta);
-    options.beta = nullptr;
-    options.beta16 = as_values16(x.view.type, beta16_->view.data);
+  if (x.view.type != Type::f32 && one_in(2)) use_16_bit_parameters();
+  if (one_in(4)) {
+    options.beta16 = {};
+    options.beta = one_in(2) ? beta.floats() : nullptr;
   }
   if (one_in(2)) options.activation = static_cast<Activation>(between(1, ARMLET_ACTIVATION_GELU_TANH));
   if (one_in(2)) use_residual();
@@ -221,8 +225,8 @@ AssertionResult Normalisation::holds_result() const {
   const std::vector<double> result = y.values();
   const std::vector<double> residual = residual_ ? residual_->values() : std::vector<double>(input.size());
   const std::vector<double> sum = sum_ ? sum_->values() : std::vector<double>();
-  const bool has_gamma = options.gamma || gamma16_;
-  const bool has_beta = options.beta || beta16_;
+  const bool has_gamma = options.gamma || options.gamma16.data;
+  const bool has_beta = options.beta || options.beta16.data;
   const auto arithmetic =
       takes_rows() ? reference::row_arithmetic(type, gamma16_ != nullptr) : reference::image_arithmetic(type);
   const auto centre = kind == NormKind::rms ? reference::Centre::zero : reference::Centre::mean;
@@ -272,7 +276,7 @@ std::string Normalisation::describe() const {
         << image->col_stride;
   }
   out << (in_place ? "; in place" : "") << (options.gamma ? "; gamma" : "") << (options.beta ? "; beta" : "")
-      << (gamma16_ ? "; gamma16" : "") << (beta16_ ? "; beta16" : "") << (residual_ ? "; residual" : "")
+      << (gamma16_ ? "; gamma16" : "") << (options.beta16.data ? "; beta16" : "") << (residual_ ? "; residual" : "")
       << (skip_ ? "; skip" : "") << "; activation " << int(options.activation) << "; epsilon " << options.epsilon
       << "; clamp " << options.clamp_min << " to " << options.clamp_max;
   return out.str();

@@ -50,6 +50,7 @@ class Normalisation {
     x.generate([&](size_t index) { return all[index]; });
   }
   void use_gamma_and_beta();
+  void use_16_bit_parameters();
   void use_residual();
   void use_skip(bool keeps_sum);
   // Picks gamma, beta, epsilon, the clamp and in_place at random.
