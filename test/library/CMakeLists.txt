@@ -32,7 +32,6 @@ else()
 endif()
 add_test_code(test_support -O1 ${support})
 add_test_code(test_cases -O0 ${cases})
-target_compile_definitions(test_cases PRIVATE ARMLET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # A suite is the same tests, linked to another build of the files in `api`.
 function(add_suite name kind)

@@ -18,7 +18,7 @@ class Packs : public OnVariant {
     return {one_of({Side::right, Side::right, Side::left}), one_of({Accumulate::f32, Accumulate::f16}), variant};
   }
   [[nodiscard]] Product product_for(const PackOptions& options) const {
-    const size_t n = one_of<size_t>({between(1, 3), between(4, 70)});
+    const auto n = one_of<size_t>({between(1, 3), between(4, 70)});
     Product product({{type, type, type}, between(1, 14), n, between(1, 40), 1, Order::any, Order::any}, variant);
     product.options.accumulate = options.accumulate;
     return product;
@@ -117,7 +117,7 @@ TEST_P(PackedWeights, GiveEachProductOfABatchItsOwnWeightsAndBiases) {
   }
 }
 
-void expect_each_row_to_keep_its_bits(Product product) {
+void expect_each_row_to_keep_its_bits(const Product& product) {
   Context context;
   Call call = product.call();
   const std::vector<unsigned char> before = product.c.bytes();
@@ -145,7 +145,7 @@ TEST_P(PackedWeights, KeepARowsBitsWhateverTheNumberOfRows) {
   }
   for (size_t round = 0; round < rounds(3); ++round) {
     const bool is_deep = round % 10 == 0;
-    const size_t n = one_of<size_t>({between(1, 3), between(1, is_deep ? 9 : 70)});
+    const auto n = one_of<size_t>({between(1, 3), between(1, is_deep ? 9 : 70)});
     const size_t k = is_deep ? between(1000, 4200) : between(1, 70);
     Product product = random_product(is_deep ? 13 : between(13, 30), n, k, 1, one_of({Order::row_major, Order::any}));
     product.spec.packing = Packing::right;

@@ -128,13 +128,13 @@ Header random_header(Type type) {
 
 // Bytes that end against a guard page, if their alignment allows, and cannot be written.
 GuardedMemory read_only(const Bytes& bytes) {
-  const GuardedMemory memory(round_up(bytes.size(), 4), Guard::back);
+  GuardedMemory memory(round_up(bytes.size(), 4), Guard::back);
   std::copy(bytes.begin(), bytes.end(), memory.data());
   memory.make_read_only();
   return memory;
 }
 
-std::filesystem::path samples_folder() { return ARMLET_FIXTURES "/packed-v1"; }
+std::filesystem::path samples_folder() { return std::filesystem::path(__FILE__).parent_path() / "fixtures/packed-v1"; }
 
 Bytes read_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -204,7 +204,17 @@ TEST_P(StoredFormat, IsReadInAnyLayout) {
   }
 }
 
-TEST_P(StoredFormat, OfVersion1IsRead) {
+class WithSamples : public Stored {
+ protected:
+  void SetUp() override {
+    Stored::SetUp();
+    if (!std::filesystem::exists(__FILE__)) GTEST_SKIP() << "this device does not have the sources";
+  }
+};
+
+ARMLET_SUITE_OF(StoredSamples, WithSamples, Type::f32, Type::f16, Type::bf16);
+
+TEST_P(StoredSamples, OfVersion1AreRead) {
   size_t samples = 0;
   for (const auto& file : std::filesystem::directory_iterator(samples_folder())) {
     const Bytes bytes = read_file(file.path());
@@ -217,7 +227,7 @@ TEST_P(StoredFormat, OfVersion1IsRead) {
 }
 
 // A sample that is missing is written to the current folder, from where it can be added.
-TEST_P(StoredFormat, HasASampleOfEachLayoutThatItWrites) {
+TEST_P(StoredSamples, CoverEachLayoutThatIsWritten) {
   struct Shape {
     uint8_t side;
     uint64_t count;
