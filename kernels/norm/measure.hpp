@@ -49,7 +49,7 @@ struct MeasureAlong {
   // The last vector moves back to fit, and its lanes that were counted before are masked.
   static ARMLET_INLINE void measure_rest(Work& work, const T* from, Index count) {
     ARMLET_UNROLLED_FOR (v, kStepVectors - 1) {
-      if (count < 4 * (v + 1)) break;
+      if (count < 4 * (v + 1)) continue;
       work.add(read(work, from, 4 * v, v), v);
     }
     const Index ragged = count & 3;

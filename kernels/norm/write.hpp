@@ -32,7 +32,7 @@ struct WriteAlong {
       work.start_at(to);
       if (steps > 0) sweep<kPrefetchNextUnit>(work, from, kLanesOfStep, steps, patch.in_order);
       ARMLET_UNROLLED_FOR (v, kStepVectors - 1) {
-        if (rest < (v + 1) * kVectorLanes) break;
+        if (rest < (v + 1) * kVectorLanes) continue;
         const Index at = patch.cols - rest + v * kVectorLanes;
         store(to + at, work.one(load<Input>(from + at), v));
       }
