@@ -129,6 +129,7 @@ __attribute__((noinline)) inline Status check(const Views& views, const armlet_n
   problem.width = static_cast<Index>(x.width);
   join_rows(problem);
   tidy_strides(problem);
+  problem.x_has_strides_of_y = problem.operands[kX].has_strides_of(problem.operands[kY]);
   return Status::ok;
 }
 

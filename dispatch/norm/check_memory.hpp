@@ -8,10 +8,8 @@ ARMLET_BEGIN_DETAIL
 namespace norm {
 
 inline bool is_same_operand(const Call& call, Role first, Role second) {
-  const Operand& a = call.problem.operands[first];
-  const Operand& b = call.problem.operands[second];
-  return call.data[first] == call.data[second] && a.batch_stride == b.batch_stride &&
-         a.channel_stride == b.channel_stride && a.row_stride == b.row_stride && a.col_stride == b.col_stride;
+  const Operand* operands = call.problem.operands;
+  return call.data[first] == call.data[second] && operands[first].has_strides_of(operands[second]);
 }
 
 __attribute__((noinline, cold)) inline Footprint footprint_of(const Call& call, Role role) {
@@ -64,13 +62,16 @@ ARMLET_FORCE_INLINE Status check_memory(const armlet_norm_data& data, Call& call
   const Problem& problem = call.problem;
   call.data[kX] = const_cast<char*>(static_cast<const char*>(data.x));
   call.data[kY] = static_cast<char*>(data.y);
+  if (ARMLET_UNLIKELY(problem.has(kResidual) || problem.has(kSkip))) return check_each_operand(data, call);
+  Status status = check_address(data.x, problem.operands[kX].extent);
+  if (ARMLET_LIKELY(status == Status::ok)) status = check_address(data.y, problem.operands[kY].extent);
+  if (ARMLET_UNLIKELY(status != Status::ok)) return status;
   const Range y = range_of(call, kY);
-  const bool is_plain = !problem.has(kResidual) && !problem.has(kSkip) &&
-                        check_address(data.x, problem.operands[kX].extent) == Status::ok &&
-                        check_address(data.y, problem.operands[kY].extent) == Status::ok &&
-                        !may_meet(y, problem.gamma.range) && !may_meet(y, problem.beta.range) &&
-                        (is_same_operand(call, kX, kY) || !may_meet(y, range_of(call, kX)));
-  return ARMLET_LIKELY(is_plain) ? Status::ok : check_each_operand(data, call);
+  const bool is_in_place = ARMLET_LIKELY(data.x == data.y) && ARMLET_LIKELY(problem.x_has_strides_of_y);
+  const bool may_overlap = ARMLET_UNLIKELY(may_meet(y, problem.gamma.range)) ||
+                           ARMLET_UNLIKELY(may_meet(y, problem.beta.range)) ||
+                           (!is_in_place && may_meet(y, range_of(call, kX)));
+  return ARMLET_UNLIKELY(may_overlap) ? check_each_operand(data, call) : Status::ok;
 }
 
 }  // namespace norm

@@ -20,6 +20,11 @@ struct Operand {
   Index row_stride;
   Index col_stride;
   Extent extent;  // empty if the caller gave no such operand
+
+  [[nodiscard]] bool has_strides_of(const Operand& other) const {
+    return batch_stride == other.batch_stride && channel_stride == other.channel_stride &&
+           row_stride == other.row_stride && col_stride == other.col_stride;
+  }
 };
 
 // gamma or beta.
@@ -46,6 +51,7 @@ struct Problem {
   Index block;       // of channels, by the layout
   Index group_size;  // in channels
   Operand operands[kRoleCount];
+  bool x_has_strides_of_y;
   Parameter gamma;
   Parameter beta;
   float epsilon;

@@ -73,7 +73,7 @@ inline void select_rows(RowNorm kind, const RowNormKernels& kernels, RowDecision
 }
 
 inline void block_rows(RowDecisions& decisions) {
-  constexpr Index kUnitBytes = 16 << 10;
+  constexpr Index kUnitBytes = 24 << 10;
   const Problem& problem = decisions.problem;
   const Index row_bytes = smaller(problem.width, kSegmentCols) * kBytes<float>;
   const bool uses_kept = decisions.writer->reads_kept || problem.needs_finish();

@@ -94,8 +94,8 @@ class Rows {
 
   // Returns false if no row is hard.
   [[nodiscard]] bool settle(Index rows) const {
-    return writer_.settle({moments(), nullptr, nullptr, rows, decisions_.inverse_pixels, problem_.epsilon,
-                           coefficients(), arrays_.is_hard});
+    return writer_.settle({moments(), nullptr, nullptr, align_up(rows, kStepLanes), decisions_.inverse_pixels,
+                           problem_.epsilon, coefficients(), arrays_.is_hard});
   }
 
   // `lane` is the place of the first row in the unit.

@@ -48,17 +48,18 @@ template <class Normaliser>
 Status run(state::Context& context, const Decisions& any, const armlet_norm_data& data, Share share) {
   const auto& decisions = static_cast<const typename Normaliser::Decided&>(any);
   const Problem& problem = decisions.problem;
-  if (!is_valid(share)) return Status::invalid_share;
-  if (problem.is_empty()) return Status::ok;
-  Call call{problem, {}};
-  if (const Status status = check_memory(data, call); status != Status::ok) return status;
+  if (ARMLET_UNLIKELY(!is_valid(share))) return Status::invalid_share;
+  if (ARMLET_UNLIKELY(problem.is_empty())) return Status::ok;
+  Call call{problem, {nullptr, nullptr, nullptr, nullptr, nullptr}};
+  if (const Status status = check_memory(data, call); ARMLET_UNLIKELY(status != Status::ok)) return status;
 
-  const Span items = share.count == 1 ? Span{0, decisions.items} : part_of(decisions.items, share);
+  const Span items = ARMLET_LIKELY(share.count == 1) ? Span{0, decisions.items} : part_of(decisions.items, share);
   const int64_t cost = problem.cost_of(items.count * decisions.item_channels);
   const Index workers = count_workers(context.executor, cost);
   Scratch scratch(context);
-  if (const Status status = scratch.reserve(workers * decisions.scratch_bytes); status != Status::ok) return status;
-  if (workers > 1) {
+  const Status status = scratch.reserve(workers * decisions.scratch_bytes);
+  if (ARMLET_UNLIKELY(status != Status::ok)) return status;
+  if (ARMLET_UNLIKELY(workers > 1)) {
     run_on_workers<Normaliser>(context.executor, workers, {decisions, call, scratch.start(), items, 0});
   } else {
     const bool in_order = runs_in_order(this_device(), problem.schedule, cost >= kMinWorkerCost);

@@ -31,7 +31,8 @@ inline constexpr int kTrustedRangeExponent = 100;
 
 // How far ahead, in bytes, the loops ask for memory.
 inline constexpr Index kPrefetchAlong = 1024;
-inline constexpr Index kPrefetchNextUnit = 4032;  // as they write along rows; the most that AArch32 can add
+// As they write along rows. The short steps of AArch32 have no instruction to spare for it.
+inline constexpr Index kPrefetchNextUnit = kIsAArch32 ? 0 : 4096;
 inline constexpr Index kPrefetchDown = 8192;
 
 // A patch is a matrix of elements whose rows are contiguous. Its stride counts elements. Kernels go three ways:
@@ -78,7 +79,7 @@ struct MeasureJob {
 
 // Each array has a value for each channel, in the type of the writer's arithmetic:
 //   float               y = (x - correction) * scale + offset
-//   float, to 16 bits   y = x * scale + offset
+//   float, to 16 bits   y = x * scale + offset, or for the rows of a matrix (x - correction) * scale
 //   Half                y = (x * scale + offset) - correction
 struct Coefficients {
   void* scales;

@@ -43,9 +43,15 @@ struct Narrows {
     asm volatile(ARMLET_NARROW("%P0") : "=w"(four) : "w"(wide), "n"(Opcode), "n"(kLower));
     return four;
   }
-  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) {
+  static ARMLET_INLINE u16x8 narrow(f32x4 lower, f32x4 upper) { return narrow_upper(narrow_lower(lower), upper); }
+
+  // The second waits for the first, so an in-order core wants something else between them.
+  static ARMLET_INLINE u16x8 narrow_lower(f32x4 lower) {
     u16x8 full;
     asm volatile(ARMLET_NARROW("%e0") : "=w"(full) : "w"(lower), "n"(Opcode), "n"(kLower));
+    return full;
+  }
+  static ARMLET_INLINE u16x8 narrow_upper(u16x8 full, f32x4 upper) {
     ARMLET_UPDATE(full, ARMLET_NARROW("%e0"), "w"(upper), "n"(Opcode), "n"(kUpper));
     return full;
   }

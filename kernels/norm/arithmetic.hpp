@@ -27,12 +27,18 @@ template <class Math, class V, size_t Distinct, class Feed>
 ARMLET_INLINE void multiply_step(const V (&values)[size_t{kStepVectors}], const V (&factors)[Distinct],
                                  V (&products)[size_t{kStepVectors}], Feed& feed) {
   ARMLET_UNROLLED_FOR (v, kStepVectors) {
-    feed.early(v);
     products[v] = Math::multiply(values[v], factors[v % Index{Distinct}]);
     hold(products[v]);
+    feed.early(v);
+    if (v > 0) feed.late(v - 1);
   }
-  ARMLET_UNROLLED_FOR (v, kStepVectors) feed.late(v);
+  feed.late(kStepVectors - 1);
 }
+
+template <class Format, class = void>
+inline constexpr bool kNarrowsByHalves = false;
+template <class Format>
+inline constexpr bool kNarrowsByHalves<Format, decltype(static_cast<void>(&Format::narrow_lower))> = true;
 
 // Which of the correction and the offset a formula in floats has.
 enum class Terms { both, offset, correction };
@@ -49,14 +55,21 @@ struct FloatArithmetic {
   static constexpr Index kPiecesIn = kStepVectors / kWidenedVectors<From>;
   static constexpr Index kPiecesOut = kStepVectors / kWidenedVectors<To>;
   static constexpr bool kHasCorrection = Has != Terms::offset;
+  static constexpr bool kHasOffset = Has != Terms::correction;
+  static constexpr bool kRoundsByIntegers = std::is_same_v<To, BFloat16> && !kNarrowsByHalves<Writer>;
 
   static ARMLET_INLINE Vector limit(const float& value) { return splat(value); }
   static ARMLET_INLINE Four<To> narrow(Vector result) { return Writer::narrow(result); }
 
   static ARMLET_INLINE void narrow(const Step& results, Full<To> (&pieces)[size_t{kPiecesOut}]) {
-    ARMLET_UNROLLED_FOR (piece, kPiecesOut) {
-      if constexpr (kPiecesOut == kStepVectors) pieces[piece] = results[piece];
-      if constexpr (kPiecesOut < kStepVectors)
+    if constexpr (kPiecesOut == kStepVectors) {
+      ARMLET_UNROLLED_FOR (v, kStepVectors) pieces[v] = results[v];
+    } else if constexpr (kNarrowsByHalves<Writer>) {
+      ARMLET_UNROLLED_FOR (piece, kPiecesOut) pieces[piece] = Writer::narrow_lower(results[2 * piece]);
+      ARMLET_UNROLLED_FOR (piece, kPiecesOut)
+        pieces[piece] = Writer::narrow_upper(pieces[piece], results[2 * piece + 1]);
+    } else {
+      ARMLET_UNROLLED_FOR (piece, kPiecesOut)
         pieces[piece] = Writer::narrow(results[2 * piece], results[2 * piece + 1]);
     }
   }
@@ -74,8 +87,8 @@ struct FloatArithmetic {
   }
 
   template <class Lanes, class Feed>
-  static ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
-    if constexpr (Has == Terms::correction) {
+  static ARMLET_INLINE void end(Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+    if constexpr (!kHasOffset) {
       multiply_step<Isa>(begun, lanes.scales, results, feed);
     } else {
       lanes.offsets.copy_to(results, feed);
@@ -88,7 +101,7 @@ struct FloatArithmetic {
 
   template <class Lanes>
   static ARMLET_INLINE Vector apply(const Lanes& lanes, Vector x, Index v) {
-    if constexpr (Has == Terms::correction) return Isa::multiply(begin(lanes, x, v), lanes.scale(v));
+    if constexpr (!kHasOffset) return Isa::multiply(begin(lanes, x, v), lanes.scale(v));
     Vector result = lanes.offset(v);
     Isa::multiply_add(result, begin(lanes, x, v), lanes.scale(v));
     return result;
@@ -108,6 +121,8 @@ struct HalfArithmetic {
   static constexpr Index kPiecesIn = kStepVectors;
   static constexpr Index kPiecesOut = kStepVectors;
   static constexpr bool kHasCorrection = true;
+  static constexpr bool kHasOffset = true;
+  static constexpr bool kRoundsByIntegers = false;
 
   static ARMLET_INLINE Vector limit(const float& value) { return HalfFormat::narrow(splat(value), splat(value)); }
   static ARMLET_INLINE Vector narrow(Vector result) { return result; }
@@ -125,7 +140,7 @@ struct HalfArithmetic {
   }
 
   template <class Lanes, class Feed>
-  static ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+  static ARMLET_INLINE void end(Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
     lanes.offsets.copy_to(results, feed);
     ARMLET_UNROLLED_FOR (v, kStepVectors) Math::multiply_add(results[v], begun[v], lanes.scale(v));
     ARMLET_UNROLLED_FOR (v, kStepVectors) {

@@ -155,7 +155,7 @@ struct MeasureDown {
   static ARMLET_INLINE void measure_strip(const MeasureJob& job, const Band& band, Index col) {
     Work work;
     load_floats<FloatFormat>(job.moments.shifts + col, work.shifts.held);
-    work.shifts.stored = job.moments.shifts + col;
+    work.shifts.find_at(job.moments.shifts + col);
     resume<kStepVectors>(work, job, band, col);
     sweep<kPrefetchDown>(work, band.x + col, job.patch.stride, band.rows, job.patch.in_order);
     suspend<kStepVectors>(work, job, band, col);

@@ -156,9 +156,8 @@ struct Settler {
     ARMLET_ROLLED for (Index first = 0; first < job.channels; first += kStepLanes) {
       Settled<Isa> channels;
       find_statistics(job, first, channels);
-      channels.scale = channels.inverse_deviation;
-      if (job.gamma) channels.scale = channels.scale * parameters(job.gamma + first, job.channels - first);
-      channels.beta = job.beta ? parameters(job.beta + first, job.channels - first) : Floats::all(0);
+      channels.scale = channels.inverse_deviation * parameters(job.gamma, first, job.channels, 1);
+      channels.beta = job.beta ? parameters(job.beta, first, job.channels, 0) : Floats::all(0);
       Kind::make(channels, job.coefficients, first);
       ARMLET_UNROLLED_FOR (v, kStepVectors) {
         store(reinterpret_cast<float*>(job.is_hard + first) + 4 * v, as<f32x4>(channels.is_hard[v]));
@@ -188,15 +187,17 @@ struct Settler {
     Isa::inverse_sqrt_all(channels.inverse_deviation.at, variance.at);
   }
 
-  // The caller's array ends after `count` values. Zeros follow.
-  static ARMLET_INLINE Floats parameters(const float* values, Index count) {
+  // Zeros follow the last channel, so the padding of a block comes out as zero.
+  static ARMLET_INLINE Floats parameters(const float* values, Index first, Index channels, const float& otherwise) {
+    const Index count = channels - first;
+    if (ARMLET_LIKELY(count >= kStepLanes)) return values ? Floats::from(values + first) : Floats::all(otherwise);
     float padded[size_t{kStepLanes}];
-    if (ARMLET_UNLIKELY(count < kStepLanes)) {
-      store_floats<FloatFormat, kStepVectors>(padded, Floats::all(0).at);
-      ARMLET_ROLLED for (Index i = 0; i < count; i += 4) store(padded + i, load_first<f32x4>(values + i, count - i));
-      values = padded;
+    store_floats<FloatFormat, kStepVectors>(padded, Floats::all(0).at);
+    ARMLET_ROLLED for (Index i = 0; i < count; i += 4) {
+      store(padded + i, values ? load_first<f32x4>(values + first + i, count - i)
+                               : keep_first<float>(splat(otherwise), smaller(count - i, 4)));
     }
-    return Floats::from(values);
+    return Floats::from(padded);
   }
 };
 

@@ -80,6 +80,7 @@ struct Summing {
       }
     } else {
       ARMLET_UNROLLED_FOR (v, kStepVectors) deviations[v] = widen_part<Format>(pieces[v / kParts], v % kParts);
+      if constexpr (kPieces < kStepVectors) outlive(pieces);
       keep_and_shift(feed);
     }
   }

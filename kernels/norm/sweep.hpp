@@ -18,8 +18,8 @@ ARMLET_BEGIN_DETAIL
 // A feed loads the next step between the instructions of a Work. For each vector, `compute` calls `early` and some time
 // afterwards `late`, and `take` calls `last`. This feed does nothing, and leaves the order to the core.
 struct PlainFeed {
-  // A multiply-add overwrites its addend. Loading a fresh one spares the vector pipes, but AArch32 needs an address.
-  static constexpr bool kCopiesAddends = !kIsAArch64;
+  // A multiply-add overwrites its addend. Loading a fresh one spares the vector pipes of an Arm core.
+  static constexpr bool kCopiesAddends = !ARMLET_HAS_NEON;
 
   ARMLET_INLINE void early(Index /*vector*/) {}
   ARMLET_INLINE void late(Index /*vector*/) {}
@@ -38,7 +38,9 @@ struct Cursor {
   const T* from;
   Index hop;
 
-  ARMLET_INLINE void look_ahead() const { prefetch<Ahead>(from); }
+  ARMLET_INLINE void look_ahead() const {
+    if constexpr (Ahead != 0) prefetch<Ahead>(from);
+  }
   ARMLET_INLINE void move_on() {
     from = reinterpret_cast<const T*>(opaque(reinterpret_cast<uintptr_t>(from) + static_cast<uintptr_t>(hop)));
   }
@@ -127,23 +129,35 @@ struct Addends {
 
   V held[size_t{Distinct}];
   const void* stored;  // the same vectors
+  const void* second;  // of those, since an AArch32 load cannot add an offset
+
+  ARMLET_INLINE void find_at(const void* memory) {
+    stored = opaque(memory);
+    second = add_bytes(memory, kVectorBytes);
+  }
 
   ARMLET_INLINE void store_in(Memory& memory) {
     if constexpr (!PlainFeed::kCopiesAddends) {
       ARMLET_UNROLLED_FOR (v, kStored) memory[v] = held[v % Distinct];
-      stored = opaque(&memory);
+      find_at(&memory);
     }
   }
 
   template <class Feed>
-  ARMLET_INLINE void copy_to(V (&fresh)[size_t{kStepVectors}], Feed& feed) const {
+  ARMLET_INLINE void copy_to(V (&fresh)[size_t{kStepVectors}], Feed& feed) {
     if constexpr (Feed::kCopiesAddends) {
       ARMLET_UNROLLED_FOR (v, kStepVectors) {
         fresh[v] = copy_of(held[v % Distinct]);
         feed.early(v);
       }
-    } else {
+    } else if constexpr (kIsAArch64) {
       load_afresh<kStored>(stored, fresh);
+    } else {
+      using Lane = std::conditional_t<std::is_same_v<V, f32x4>, float, Half>;
+      stored = opaque(stored);
+      second = opaque(second);
+      fresh[0] = load<V>(static_cast<const Lane*>(stored));
+      fresh[1] = load<V>(static_cast<const Lane*>(second));
     }
   }
 };

@@ -83,7 +83,7 @@ struct WriteDown {
     load_step(work.lanes.offsets.held, Work::at(job.coefficients.offsets, col));
     if constexpr (Arithmetic::kHasCorrection)
       load_step(work.lanes.corrections, Work::at(job.coefficients.corrections, col));
-    work.lanes.offsets.stored = Work::at(job.coefficients.offsets, col);
+    work.lanes.offsets.find_at(Work::at(job.coefficients.offsets, col));
     work.start_at(to);
     sweep<kPrefetchDown>(work, from, job.patch.stride, rows, job.patch.in_order);
   }

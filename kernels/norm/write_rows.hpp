@@ -31,6 +31,7 @@ struct LayerFormula : ColumnParameters<Arithmetic> {
   using Vector = typename Arithmetic::Vector;
   using Step = typename Arithmetic::Step;
   using Math = typename Arithmetic::Math;
+  static constexpr bool kHasOffset = Arithmetic::kHasOffset;
 
   template <class Lanes>
   static ARMLET_INLINE Vector begin(const Lanes& lanes, Vector x, Index v) {
@@ -38,7 +39,7 @@ struct LayerFormula : ColumnParameters<Arithmetic> {
   }
 
   template <class Lanes, class Feed>
-  ARMLET_INLINE void end(const Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
+  ARMLET_INLINE void end(Lanes& lanes, const Step& begun, Step& results, Feed& feed) {
     Step normalised;
     Step gammas;
     Arithmetic::end(lanes, begun, normalised, feed);
@@ -50,6 +51,8 @@ struct LayerFormula : ColumnParameters<Arithmetic> {
       this->load_next(this->beta, results);
     }
     ARMLET_UNROLLED_FOR (v, kStepVectors) Math::multiply_add(results[v], normalised[v], gammas[v]);
+    outlive(normalised);
+    outlive(gammas);
   }
 
   template <class Lanes>
@@ -66,6 +69,7 @@ struct ScaleFormula : ColumnParameters<Arithmetic> {
   using Vector = typename Arithmetic::Vector;
   using Step = typename Arithmetic::Step;
   using Math = typename Arithmetic::Math;
+  static constexpr bool kHasOffset = false;
 
   template <class Lanes>
   static ARMLET_INLINE Vector begin(const Lanes& lanes, Vector x, Index v) {

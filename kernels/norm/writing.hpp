@@ -53,13 +53,14 @@ struct Writing {
     load_repeating(lanes.scales, at(all.scales, channel), block);
     load_repeating(lanes.offsets.held, at(all.offsets, channel), block);
     load_repeating(lanes.corrections, at(all.corrections, channel), block);
-    lanes.offsets.store_in(memory);
+    if constexpr (Formula::kHasOffset) lanes.offsets.store_in(memory);
   }
 
   template <bool Emits, class Feed>
   ARMLET_INLINE void take(const Full<Element> (&pieces)[size_t{kPieces}], Feed& feed) {
     Full<To> out[size_t{kPiecesOut}];
     Arithmetic::widen(pieces, begun);
+    if constexpr (kPieces < kStepVectors && Feed::kCopiesAddends) outlive(pieces);
     if constexpr (Emits) finish(out);
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
       begun[v] = Formula::begin(lanes, begun[v], v);
@@ -94,6 +95,7 @@ struct Writing {
   ARMLET_INLINE void finish(Full<To> (&out)[size_t{kPiecesOut}]) {
     if (ARMLET_UNLIKELY(clamps)) clamp_all<typename Arithmetic::Math>(results, min, max);
     Arithmetic::narrow(results, out);
+    if constexpr (Arithmetic::kRoundsByIntegers) outlive(results);
     to = opaque(add_bytes(to, hop));
   }
 };

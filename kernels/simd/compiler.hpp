@@ -81,6 +81,15 @@ ARMLET_INLINE void hold_all(V (&vectors)[Count]) {
   ARMLET_UNROLLED_FOR (pair, Index{Count} / 2) hold(vectors[2 * pair], vectors[2 * pair + 1]);
 }
 
+// Keeps inputs alive past their last use. GCC would otherwise give a result the register of an input that dies, even
+// where the next instruction then needs it copied to another.
+template <class V, size_t Count>
+ARMLET_INLINE void outlive(const V (&inputs)[Count]) {
+  if constexpr (kIsAArch64) {
+    ARMLET_UNROLLED_FOR (i, Index{Count}) hold(inputs[i]);
+  }
+}
+
 // The copy is made at this point.
 template <class V>
 ARMLET_INLINE V copy_of(V vector) {

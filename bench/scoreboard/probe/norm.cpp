@@ -41,7 +41,8 @@ int time_norm(const Arguments& arguments) {
   armlet::Context context;
   armlet::NormPlan plan;
   require(armlet::prepare_instance_norm(plan, image, image, options));
-  const auto in_place = [&] { return armlet::run(context, plan, image.data, image.data); };
+  // Not inlined, so that the warm-up warms the very code that is timed.
+  const auto in_place = [&]() __attribute__((noinline)) { return armlet::run(context, plan, image.data, image.data); };
   const int64_t ns = time_warm(in_place);
 
   const size_t block = armlet::block_size(image.layout);

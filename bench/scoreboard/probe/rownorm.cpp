@@ -37,7 +37,10 @@ int time_rownorm(bool is_layer, size_t rows, size_t cols) {
   armlet::NormPlan plan;
   require(is_layer ? armlet::prepare_layer_norm(plan, matrix, matrix, given)
                    : armlet::prepare_rms_norm(plan, matrix, matrix, given));
-  const auto in_place = [&] { return armlet::run(context, plan, matrix.data, matrix.data); };
+  // Not inlined, so that the warm-up warms the very code that is timed.
+  const auto in_place = [&]() __attribute__((noinline)) {
+    return armlet::run(context, plan, matrix.data, matrix.data);
+  };
   const int64_t ns = time_warm(in_place);
 
   const CheckedGroup<T> last_row(matrix.data + (rows - 1) * cols, cols, 1);
