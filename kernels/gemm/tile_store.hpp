@@ -164,16 +164,15 @@ struct TileStore {
     const Index col_stride = kTakesDots ? setup.c_col_stride : kBytes<typename Format::T>;
     ARMLET_UNROLLED_FOR (v, Vectors) {
       decltype(narrowed<Format>(Result{})) vectors[size_t{Rows}];
-      typename Format::T* to[size_t{Rows}] = {add_bytes(c, v * last_col(size.cols) * col_stride)};
-      ARMLET_UNROLLED_FOR (row, Rows) {
-        vectors[row] = narrowed<Format>(vector_of_row(results, row, v));
-        if (row > 0) to[row] = add_bytes(to[row - 1], size.step_to(row, row_stride));
-      }
-      ARMLET_UNROLLED_FOR (lane, kMostLanes) {
-        if (Vectors == 1 && lane > 0 && lane >= size.cols) continue;
+      ARMLET_UNROLLED_FOR (row, Rows) vectors[row] = narrowed<Format>(vector_of_row(results, row, v));
+      // From the last lane back, so that one beyond the columns can go to the last column, and be overwritten.
+      ARMLET_UNROLLED_FOR (back, kMostLanes) {
+        const Index lane = kMostLanes - 1 - back;
+        const Index col = Vectors == 1 ? smaller(lane, size.cols - 1) : v * last_col(size.cols) + lane;
+        auto* to = add_bytes(c, col * col_stride);
         ARMLET_UNROLLED_FOR (row, Rows) {
-          set_element(to[row], vectors[row][lane]);
-          to[row] = opaque(add_bytes(to[row], col_stride));
+          if (row > 0) to = opaque(add_bytes(to, size.step_to(row, row_stride)));
+          set_element(to, vectors[row][lane]);
         }
       }
     }
