@@ -118,7 +118,7 @@ struct Recipe<ImageNormKernels> {
     } else if constexpr (Own::kHasHalves) {
       kernels.direct = writer<Own, typename Own::Halves, HalfCoefficients<Reader>>();
     } else {
-      kernels.direct = writer<Own, FloatArithmetic<Isa, Reader, Writer, Terms::offset>, DirectCoefficients>();
+      kernels.direct = writer<Own, FloatArithmetic<Isa, Reader, Writer, Terms::offset>, DirectCoefficients<T>>();
     }
 #if ARMLET_HAS_NEON
     if constexpr (std::is_same_v<Reader, neon::HalfFormat>) {
@@ -152,7 +152,7 @@ struct Recipe<RowNormKernels> {
     kernels.sample = Own::kSample;
     kernels.staged = writer<Own, FloatArithmetic<Isa, Source, FloatFormat>, CentredCoefficients, Own::kIsHalf>();
     kernels.direct =
-        writer<Own, Direct, std::conditional_t<kIsFloat, CentredCoefficients, DirectCoefficients>, Own::kIsHalf>();
+        writer<Own, Direct, std::conditional_t<kIsFloat, CentredCoefficients, DirectCoefficients<T>>, Own::kIsHalf>();
     kernels.direct.scale = Isa::template kernel<WriteEachRow<Direct, ScaleFormula>>;
     if constexpr (Own::kHasHalves) {
       kernels.halves = writer<Own, typename Own::Halves, HalfCoefficients<typename Own::Reader>, false>();

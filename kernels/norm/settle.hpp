@@ -73,8 +73,9 @@ struct Settled {
 
   // For a formula that multiplies x itself, and so loses precision in proportion to the mean. A constant channel needs
   // no scale, and gives beta whatever its mean. The shift tells it from a channel whose squares have underflowed.
+  template <class T>
   ARMLET_INLINE void require_modest_mean(const Floats& mean) {
-    constexpr int kGreatestMeanInDeviations = 11;
+    constexpr int kGreatestMeanInDeviations = std::is_same_v<T, Half> ? 11 : 14;  // as a power of two
     constexpr int kLeastShift = -30;
     const Floats mean_in_deviations = mean * inverse_deviation;
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
@@ -99,11 +100,12 @@ struct CentredCoefficients {
 };
 
 // Results of 16 bits hide what one float loses of a modest mean, so a formula takes the offset or the correction alone.
+template <class T>
 struct DirectCoefficients {
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     const auto mean = channels.shift + channels.excess;
-    channels.require_modest_mean(mean);
+    channels.template require_modest_mean<T>(mean);
     const auto offset = channels.beta - mean * channels.scale;
     channels.template require_range<120, -126, -16>(offset);
     store_floats<FloatFormat, kStepVectors>(static_cast<float*>(to.scales) + first, channels.scale.at);
@@ -120,7 +122,7 @@ struct HalfCoefficients {
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     using Floats = ChannelFloats<Isa>;
     const Floats mean = channels.shift + channels.excess;
-    channels.require_modest_mean(mean);
+    channels.template require_modest_mean<Half>(mean);
     channels.template require_range<15, -14, -10>(channels.beta - mean * channels.scale);
     const Floats scale = store_rounded(to.scales, first, unless_hard(channels.scale, channels));
     const Floats offset = unless_hard(channels.beta - mean * scale, channels);

@@ -72,7 +72,7 @@ TEST_P(NormExtremes, EveryMagnitudeOfGammaIsRight) {
 TEST_P(NormExtremes, TheBoundDoesNotGrowWithTheMean) {
   for (Normalisation& norm : every_way(type, variant, 301)) {
     norm.use_gamma_and_beta();
-    for (const double deviations : {3.99, 12.0, 1000.0, 2040.0, 2060.0, 1e6}) {
+    for (const double deviations : {3.99, 12.0, 1000.0, 2040.0, 2060.0, 5000.0, 1e6}) {
       // A few elements that differ by one step of the type make any ratio of mean to deviation.
       const double share = std::min(0.5, std::pow(1 / (deviations * ulp_of(type)), 2));
       const double step = std::max(2 / deviations, ulp_of(type));

@@ -6,11 +6,11 @@ namespace reference {
 
 NormArithmetic image_arithmetic(armlet::Type type) {
   if (type == armlet::Type::f32) return NormArithmetic::floats;
-  return type == armlet::Type::f16 ? NormArithmetic::halves : NormArithmetic::float_mean;
+  return type == armlet::Type::f16 ? NormArithmetic::halves : NormArithmetic::floats_to_bfloat16;
 }
 
 NormArithmetic row_arithmetic(armlet::Type type, bool has_gamma16) {
-  return type == armlet::Type::f16 && !has_gamma16 ? NormArithmetic::float_mean : image_arithmetic(type);
+  return type == armlet::Type::f16 && !has_gamma16 ? NormArithmetic::floats_to_half : image_arithmetic(type);
 }
 
 NormGroup::NormGroup(const std::vector<double>& elements, double epsilon, Centre centre) {
@@ -32,7 +32,8 @@ Expected NormGroup::normalised(double element, double gamma, double beta, NormAr
   const double value = gamma * z + beta;
   const double reach = 1 + std::abs(z);
   double bound = (1e-4 * std::abs(gamma) + 0x1p-109) * reach + 0x1p-22 * std::abs(beta);
-  if (arithmetic == NormArithmetic::float_mean) bound += 0x1p-10 * std::abs(gamma);
+  if (arithmetic == NormArithmetic::floats_to_half) bound += 0x1p-11 * std::abs(gamma);
+  if (arithmetic == NormArithmetic::floats_to_bfloat16) bound += 0x1p-8 * std::abs(gamma);
   if (arithmetic == NormArithmetic::halves) {
     bound += 0x1p-11 * std::abs(value) + (0x1p-9 * std::abs(gamma) + 0x1p-14) * reach + 0x1p-20 * std::abs(beta);
   }

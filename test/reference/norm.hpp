@@ -11,7 +11,7 @@ namespace reference {
 enum class Centre { mean, zero };
 
 // The least exact way in which a result may be written.
-enum class NormArithmetic { floats, float_mean, halves };
+enum class NormArithmetic { floats, floats_to_half, floats_to_bfloat16, halves };
 NormArithmetic image_arithmetic(armlet::Type type);
 NormArithmetic row_arithmetic(armlet::Type type, bool has_gamma16);
 
