@@ -16,7 +16,7 @@ namespace norm {
 
 inline constexpr Index kMaxSlice = 512;
 inline constexpr Index kMaxFold = 32;
-inline constexpr Index kStagedFloats = 3072;
+inline constexpr Index kStagedFloats = 1536;
 
 // Offsets in a worker's scratch. Each of the first has four bytes for each lane of a slice.
 struct Buffers {
