@@ -67,8 +67,9 @@ struct Problem {
   // The time of a norm of so many channels, in multiply-adds.
   [[nodiscard]] int64_t cost_of(Index channel_count) const {
     constexpr int64_t kCostOfElement = 6;
-    constexpr Index kEnoughForAnyPool = 1 << 30;
-    return kCostOfElement * smaller(channel_count * pixels(), kEnoughForAnyPool);
+    constexpr int64_t kEnoughForAnyPool = 1 << 30;
+    const int64_t elements = int64_t{channel_count} * pixels();
+    return kCostOfElement * (elements < kEnoughForAnyPool ? elements : kEnoughForAnyPool);
   }
 };
 

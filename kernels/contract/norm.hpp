@@ -87,7 +87,7 @@ struct Coefficients {
   void* corrections;
 };
 
-// It works in whole steps, so the moments are zero from `channels` to the end of the last step.
+// It works in whole steps, so the moments are set, to zero or to any channel's, up to the end of the last step.
 struct SettleJob {
   Moments moments;
   const float* gamma;  // or null

@@ -42,6 +42,7 @@ struct Cursor {
     if constexpr (Ahead != 0) prefetch<Ahead>(from);
   }
   ARMLET_INLINE void move_on() {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     from = reinterpret_cast<const T*>(opaque(reinterpret_cast<uintptr_t>(from) + static_cast<uintptr_t>(hop)));
   }
 

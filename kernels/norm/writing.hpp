@@ -41,6 +41,7 @@ struct Writing {
         hop(rest_of_stride<To>(stride, kPiecesOut)) {}
 
   ARMLET_INLINE void start_at(To* first) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that may lie before the buffer
     to = reinterpret_cast<To*>(reinterpret_cast<uintptr_t>(first) - static_cast<uintptr_t>(hop));
   }
 
