@@ -55,14 +55,16 @@ struct Summing {
     load_vectors(from, pieces);
     prefetch<kPrefetchAlong>(from);
     PlainFeed plain;
-    if constexpr (Parts::kIsFused) {
+    take<false>(pieces, plain);
+    if constexpr (Parts::kIsFused && !Parts::kShifts) {
       clear();
-      take<false>(pieces, plain);
       compute(plain);
     } else {
-      take<false>(pieces, plain);
-      ARMLET_UNROLLED_FOR (v, kStepVectors) sums[v] = Parts::kShifts ? deviations[v] : f32x4{};
       ARMLET_UNROLLED_FOR (v, kStepVectors) squares[v] = Isa::multiply(deviations[v], deviations[v]);
+      ARMLET_UNROLLED_FOR (v, kStepVectors) {
+        sums[v] = Parts::kShifts ? deviations[v] : f32x4{};
+        if constexpr (Parts::kIsFused) sums[v] = Isa::subtract(f32x4{}, deviations[v]);
+      }
     }
   }
 
