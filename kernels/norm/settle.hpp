@@ -88,6 +88,8 @@ struct Settled {
 
 // The correction is the float nearest to the mean, and the offset makes up for the rest of it.
 struct CentredCoefficients {
+  static constexpr int kSpreadExponent = kTrustedSpreadExponent;
+
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     const auto mean = channels.shift + channels.excess;
@@ -102,6 +104,9 @@ struct CentredCoefficients {
 // Results of 16 bits hide what one float loses of a modest mean, so a formula takes the offset or the correction alone.
 template <class T>
 struct DirectCoefficients {
+  // Around a large mean BFloat16 has so few values that a shift is often far out, and its results can afford that.
+  static constexpr int kSpreadExponent = std::is_same_v<T, BFloat16> ? 6 : kTrustedSpreadExponent;
+
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     const auto mean = channels.shift + channels.excess;
@@ -118,6 +123,8 @@ struct DirectCoefficients {
 // what the offset then loses in its own rounding.
 template <class HalfFormat>
 struct HalfCoefficients {
+  static constexpr int kSpreadExponent = kTrustedSpreadExponent;
+
   template <class Isa>
   static ARMLET_INLINE void make(Settled<Isa>& channels, const Coefficients& to, Index first) {
     using Floats = ChannelFloats<Isa>;
@@ -182,7 +189,7 @@ struct Settler {
     Floats variance = spread - channels.excess * channels.excess;
     ARMLET_UNROLLED_FOR (v, kStepVectors) {
       const auto bits = as<u32x4>(variance.at[v]);
-      const auto is_far = as<u32x4>(spread.at[v]) > bits + (kTrustedSpreadExponent << kFractionBits);
+      const auto is_far = as<u32x4>(spread.at[v]) > bits + (Kind::kSpreadExponent << kFractionBits);
       channels.is_hard[v] = as<u32x4>(is_far | (bits - kLeast > kGreatest - kLeast));
       variance.at[v] = Isa::maximum(variance.at[v], as<f32x4>(u32x4{} + kLeast));  // 0 would raise a flag
     }

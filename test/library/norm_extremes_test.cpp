@@ -88,7 +88,7 @@ TEST_P(NormExtremes, TheBoundHoldsForTheWorstShifts) {
   constexpr size_t kPixels = 1031;
   for (Normalisation& norm : every_way(type, variant, kPixels)) {
     norm.options.epsilon = 0;
-    for (const double distance : {2.6, 2.7, 30.0, 3000.0}) {
+    for (const double distance : {2.6, 2.7, 8.5, 9.0, 30.0, 3000.0}) {
       const double scale = uniform(1, 2);
       norm.generate([&](size_t, size_t pixel) {
         return scale * (is_sampled(pixel, kPixels) ? distance : sign_of_pixel(pixel / 64));

@@ -33,7 +33,7 @@ Expected NormGroup::normalised(double element, double gamma, double beta, NormAr
   const double reach = 1 + std::abs(z);
   double bound = (1e-4 * std::abs(gamma) + 0x1p-109) * reach + 0x1p-22 * std::abs(beta);
   if (arithmetic == NormArithmetic::floats_to_half) bound += 0x1p-11 * std::abs(gamma);
-  if (arithmetic == NormArithmetic::floats_to_bfloat16) bound += 0x1p-8 * std::abs(gamma);
+  if (arithmetic == NormArithmetic::floats_to_bfloat16) bound += (0x1p-8 + 0x1p-10 * reach) * std::abs(gamma);
   if (arithmetic == NormArithmetic::halves) {
     bound += 0x1p-11 * std::abs(value) + (0x1p-9 * std::abs(gamma) + 0x1p-14) * reach + 0x1p-20 * std::abs(beta);
   }
