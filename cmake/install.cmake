@@ -5,11 +5,12 @@ set(package ${PROJECT_BINARY_DIR}/package)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/armlet)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/armlet/* kernels/*.hpp dispatch/*.hpp)
-add_custom_command(OUTPUT ${package}/armlet.hpp
+add_custom_command(OUTPUT ${package}/armlet.hpp ${package}/conv.hpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${package}/armlet.hpp -P ${CMAKE_CURRENT_LIST_DIR}/amalgamate.cmake
   DEPENDS ${headers} ${CMAKE_CURRENT_LIST_DIR}/amalgamate.cmake VERBATIM)
 add_custom_target(armlet_amalgamation ALL DEPENDS ${package}/armlet.hpp)
-install(FILES ${package}/armlet.hpp include/armlet/armlet.h include/armlet/dlpack.hpp include/armlet/pthreadpool.hpp
+install(FILES ${package}/armlet.hpp ${package}/conv.hpp
+  include/armlet/armlet.h include/armlet/dlpack.hpp include/armlet/pthreadpool.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/armlet)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

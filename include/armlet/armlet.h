@@ -53,7 +53,12 @@ typedef enum armlet_status {
   ARMLET_PACKED_TOO_NEW = 27,
   ARMLET_PACKED_NEEDS_REPACK = 28,
   ARMLET_MEMORY_TOO_SMALL = 29,
-  ARMLET_MEMORY_MISALIGNED = 30
+  ARMLET_MEMORY_MISALIGNED = 30,
+  ARMLET_INVALID_FILTER_SHAPE = 31,
+  ARMLET_FILTER_EMPTY = 32,
+  ARMLET_INPUT_CHANNELS_DIFFER = 33,
+  ARMLET_KERNEL_EXCEEDS_INPUT = 34,
+  ARMLET_PADDING_EXCEEDS_INPUT = 35
 } armlet_status;
 
 // Arguments and fields hold these constants as int, so that a wrong value is refused instead of undefined.
@@ -332,6 +337,110 @@ ARMLET_EXPORT armlet_status armlet_rms_norm_prepare(armlet_norm_plan* plan, cons
                                                     const armlet_matrix* y, const armlet_norm_options* options);
 ARMLET_EXPORT armlet_status armlet_norm_run(armlet_context* context, const armlet_norm_plan* plan,
                                             const armlet_norm_data* data, armlet_share share);
+
+// Convolution. `type` is always that of the filter, which is also that of the images.
+
+typedef struct armlet_filter armlet_filter;
+typedef struct armlet_conv_plan armlet_conv_plan;
+
+enum { ARMLET_OIHW = 0, ARMLET_OHWI = 1 };
+enum { ARMLET_PAD_ZEROS = 0, ARMLET_PAD_REFLECT = 1, ARMLET_PAD_REPEAT = 2 };
+enum { ARMLET_CONV_AUTO = 0, ARMLET_CONV_DIRECT = 1 };
+
+// The channels are those of the images, over all groups. No field may be 0.
+typedef struct armlet_filter_shape {
+  size_t out_channels;
+  size_t in_channels;
+  size_t height;
+  size_t width;
+  size_t groups;
+  size_t stride_y;
+  size_t stride_x;
+  size_t dilation_y;
+  size_t dilation_x;
+} armlet_filter_shape;
+
+typedef struct armlet_filter_options {
+  size_t size;
+  int order;
+  int accumulate;
+  int variant;
+  int direct_only;
+} armlet_filter_options;
+
+static inline armlet_filter_options armlet_filter_defaults(void) {
+  const armlet_filter_options options = {sizeof options, ARMLET_OIHW, ARMLET_F32, ARMLET_VARIANT_AUTO, 0};
+  return options;
+}
+
+// Start from armlet_conv_defaults().
+typedef struct armlet_conv_options {
+  size_t size;
+  size_t pad_top;
+  size_t pad_left;
+  size_t pad_bottom;
+  size_t pad_right;
+  const float* bias;
+  const void* bias16;  // of the filter's 16-bit type
+  const armlet_image* residual;
+  float clamp_min;
+  float clamp_max;
+  float slope;
+  int activation;
+  int residual_last;
+  int padding_mode;
+  int algorithm;
+  int schedule;
+} armlet_conv_options;
+
+static inline armlet_conv_options armlet_conv_defaults(void) {
+  armlet_conv_options options;
+  __builtin_memset(&options, 0, sizeof options);
+  options.size = sizeof options;
+  armlet_clear_clamp(&options.clamp_min, &options.clamp_max);
+  options.slope = 0.01F;
+  return options;
+}
+
+// The memory for one run of a plan. Without a residual, that pointer is ignored.
+typedef struct armlet_conv_data {
+  const void* x;
+  void* y;
+  const void* residual;
+} armlet_conv_data;
+
+ARMLET_EXPORT armlet_filter* armlet_filter_create(void);
+ARMLET_EXPORT void armlet_filter_destroy(armlet_filter* filter);
+ARMLET_EXPORT armlet_status armlet_pack_filter(int type, const armlet_filter_shape* shape, int weights_type,
+                                               const void* weights, armlet_filter* filter,
+                                               const armlet_filter_options* options);
+ARMLET_EXPORT armlet_status armlet_packed_filter_size(int type, const armlet_filter_shape* shape, size_t* bytes,
+                                                      const armlet_filter_options* options);
+ARMLET_EXPORT armlet_status armlet_pack_filter_into(int type, void* memory, size_t bytes,
+                                                    const armlet_filter_shape* shape, int weights_type,
+                                                    const void* weights, const armlet_filter_options* options);
+ARMLET_EXPORT armlet_status armlet_open_filter(int type, const void* memory, size_t bytes, armlet_filter* filter,
+                                               const armlet_filter_options* options);
+ARMLET_EXPORT armlet_status armlet_repack_filter(int type, const void* memory, size_t bytes, armlet_filter* filter,
+                                                 const armlet_filter_options* options);
+// The stored bytes, or null if there are none.
+ARMLET_EXPORT const void* armlet_filter_data(const armlet_filter* filter, size_t* bytes);
+// All zeros for an empty filter.
+ARMLET_EXPORT armlet_filter_shape armlet_filter_shape_of(const armlet_filter* filter);
+
+ARMLET_EXPORT armlet_status armlet_conv2d(armlet_context* context, const armlet_image* x, const armlet_filter* filter,
+                                          const armlet_image* y, const armlet_conv_options* options,
+                                          armlet_share share);
+
+ARMLET_EXPORT armlet_conv_plan* armlet_conv_plan_create(void);
+ARMLET_EXPORT void armlet_conv_plan_destroy(armlet_conv_plan* plan);
+ARMLET_EXPORT const char* armlet_conv_plan_kernel(const armlet_conv_plan* plan);
+ARMLET_EXPORT size_t armlet_conv_plan_scratch_size(const armlet_conv_plan* plan, size_t threads);
+ARMLET_EXPORT armlet_status armlet_conv_prepare(armlet_conv_plan* plan, const armlet_image* x,
+                                                const armlet_filter* filter, const armlet_image* y,
+                                                const armlet_conv_options* options);
+ARMLET_EXPORT armlet_status armlet_conv_run(armlet_context* context, const armlet_conv_plan* plan,
+                                            const armlet_conv_data* data, armlet_share share);
 
 // Conversion, and what dispatch chose.
 

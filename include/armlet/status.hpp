@@ -39,6 +39,11 @@ enum class [[nodiscard]] Status {
     packed_needs_repack = ARMLET_PACKED_NEEDS_REPACK,
     memory_too_small = ARMLET_MEMORY_TOO_SMALL,
     memory_misaligned = ARMLET_MEMORY_MISALIGNED,
+    invalid_filter_shape = ARMLET_INVALID_FILTER_SHAPE,
+    filter_empty = ARMLET_FILTER_EMPTY,
+    input_channels_differ = ARMLET_INPUT_CHANNELS_DIFFER,
+    kernel_exceeds_input = ARMLET_KERNEL_EXCEEDS_INPUT,
+    padding_exceeds_input = ARMLET_PADDING_EXCEEDS_INPUT,
 };
 
 ARMLET_END_TYPES
@@ -82,6 +87,11 @@ inline const char* message(Status status) {
       return "the packed bytes are laid out for another device: convert them with repack";
     case Status::memory_too_small: return "the memory is smaller than packed_size asks for";
     case Status::memory_misaligned: return "the memory of packed bytes does not start at a multiple of 4 bytes";
+    case Status::invalid_filter_shape: return "the filter has no channels, or a size, stride or dilation of zero";
+    case Status::filter_empty: return "the Filter is empty: fill it with pack_filter";
+    case Status::input_channels_differ: return "the input does not have the filter's in_channels";
+    case Status::kernel_exceeds_input: return "the kernel, with its dilation, is larger than the padded input";
+    case Status::padding_exceeds_input: return "the input has too few pixels for the padding to reflect or repeat";
   }
   return "not an armlet status";
 }

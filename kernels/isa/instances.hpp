@@ -8,6 +8,7 @@
 
 ARMLET_BEGIN_DETAIL
 
+struct ConvKernels;
 struct ConvertKernels;
 struct GemmKernels;
 struct ImageNormKernels;
@@ -16,6 +17,7 @@ struct RowNormKernels;
 // `prefix` is `template` to define, or `extern template` to declare.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ARMLET_INSTANCES(prefix, T, variant)                      \
+  prefix struct Catalogue<ConvKernels, T, Variant::variant>;      \
   prefix struct Catalogue<ConvertKernels, T, Variant::variant>;   \
   prefix struct Catalogue<GemmKernels, T, Variant::variant>;      \
   prefix struct Catalogue<ImageNormKernels, T, Variant::variant>; \
