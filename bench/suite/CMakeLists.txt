@@ -1,5 +1,5 @@
 # The scoreboard's shapes become initialisers, so that the program is one file to copy to a device.
-foreach(operation gemm norm)
+foreach(operation gemm norm conv)
   set(csv ${CMAKE_CURRENT_SOURCE_DIR}/../scoreboard/${operation}-shapes.csv)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${csv})
   file(STRINGS ${csv} rows REGEX ",[0-9]")
@@ -9,6 +9,20 @@ foreach(operation gemm norm)
   file(CONFIGURE OUTPUT ${operation}-shapes.inc CONTENT "${rows}\n")
 endforeach()
 
+# So do its networks, each with the text of its layers.
+set(folder ${CMAKE_CURRENT_SOURCE_DIR}/../scoreboard)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/network-shapes.csv)
+file(STRINGS ${folder}/network-shapes.csv rows REGEX ",[0-9]")
+set(networks "")
+foreach(row IN LISTS rows)
+  string(REPLACE "," ";" row ${row})
+  list(POP_FRONT row name side padding)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/networks/${name}.csv)
+  file(READ ${folder}/networks/${name}.csv layers)
+  string(APPEND networks "{\"${name}\", ${side}, armlet::PaddingMode::${padding}, R\"(${layers})\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT networks.inc CONTENT "${networks}")
+
 add_library(armlet_bench_header_only OBJECT cpp_api.cpp)
 target_link_libraries(armlet_bench_header_only PRIVATE armlet::pthreadpool)
 
@@ -16,7 +30,7 @@ add_library(armlet_bench_workloads STATIC buffer.cpp workload.cpp gemm.cpp norm.
 target_link_libraries(armlet_bench_workloads PUBLIC armlet::compiled armlet::pthreadpool armlet_reference
   benchmark::benchmark)
 
-add_executable(armlet-bench main.cpp layers.cpp gemm_patterns.cpp norm_patterns.cpp copy_patterns.cpp
+add_executable(armlet-bench main.cpp layers.cpp networks.cpp gemm_patterns.cpp norm_patterns.cpp copy_patterns.cpp
   c_abi.cpp adapters.cpp peers/openblas.cpp peers/eigen.cpp peers/xnnpack.cpp)
 set_target_properties(armlet-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_include_directories(armlet-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

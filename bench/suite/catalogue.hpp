@@ -61,6 +61,10 @@ std::vector<NormLayer> network_norm_layers();
 void add_layer(Suite& suite, const GemmLayer& layer, size_t threads);
 void add_layer(Suite& suite, const NormLayer& layer, size_t threads);
 
+// conv/SHAPE/TYPE/BY and network/NAME/TYPE/armlet.
+void add_convolutions(Suite& suite, size_t threads);
+void add_networks(Suite& suite, size_t threads);
+
 // threads/SHAPE/caller, and the same on a pool.
 void add_thread_scaling(Suite& suite, size_t threads);
 

@@ -13,7 +13,7 @@ namespace bench {
 namespace {
 
 constexpr const char* kUsage =
-    R"(armlet-bench times the layers of MobileNetV2, transformers and a style-transfer network.
+    R"(armlet-bench times MobileNetV2 and a style-transfer network, their layers, and those of transformers.
   --gemm=MxNxK                     time this shape instead; may be repeated
   --norm=BATCHxCHANNELSxSPATIAL    the same for the norm
   --patterns                       time each way of calling armlet instead
@@ -84,6 +84,8 @@ void add_requested(Suite& suite, Request request) {
   if (by_default) {
     request.gemm = network_gemm_layers();
     request.norm = network_norm_layers();
+    add_networks(suite, request.threads);
+    add_convolutions(suite, request.threads);
     add_thread_scaling(suite, request.threads);
   }
   for (const GemmLayer& layer : request.gemm) add_layer(suite, layer, request.threads);

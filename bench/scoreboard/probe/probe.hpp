@@ -23,6 +23,8 @@ using Arguments = std::vector<std::string>;
 int gemm(const Arguments& arguments);
 int norm(const Arguments& arguments);
 int rownorm(const Arguments& arguments);
+int conv(const Arguments& arguments);
+int whole_network(const Arguments& arguments);
 
 // Calls `call` with a value of the named element type.
 template <class Call>
@@ -65,14 +67,19 @@ inline int64_t now() {
 }
 
 template <class Call>
-int64_t time_warm(Call call) {
-  require(call());
+int64_t time_once(Call call) {
   now();  // warms the clock's own code
   const int64_t start = now();
   const armlet::Status status = call();
   const int64_t end = now();
   require(status);
   return end - start;
+}
+
+template <class Call>
+int64_t time_warm(Call call) {
+  require(call());
+  return time_once(call);
 }
 
 // The largest error, as a share of the largest expected value.
