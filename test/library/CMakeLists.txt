@@ -62,6 +62,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set_tests_properties(Onnx.Vectors PROPERTIES FIXTURES_REQUIRED onnx)
 endif()
 
+add_executable(network_test network/network_test.cpp)
+target_link_libraries(network_test PRIVATE armlet::compiled GTest::gtest_main)
+target_compile_definitions(network_test PRIVATE ARMLET_NETWORKS="${PROJECT_SOURCE_DIR}/bench/scoreboard/networks")
+armlet_warnings(network_test)
+add_test(NAME Networks COMMAND network_test)
+
 if(emulator AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   # The loader enforces BTI on a library whose every object has it, and the C library's start files lack it.
   add_suite(header_only SHARED -mbranch-protection=standard)

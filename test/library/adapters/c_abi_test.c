@@ -346,6 +346,52 @@ static void describes_itself(void) {
   CHECK(armlet_dispatch_report(cut, sizeof cut) == length && strlen(cut) == sizeof cut - 1);
 }
 
+// A 3x3 kernel of ones on a padded 2x2 image gives the sum of the image four times.
+static void convolves(armlet_context* context) {
+  const float ones[9] = {1, 1, 1, 1, 1, 1, 1, 1, 1}, sums[4] = {10, 10, 10, 10};
+  const armlet_filter_shape shape = {1, 1, 3, 3, 1, 1, 1, 1, 1};
+  float out[4] = {0};
+  const armlet_image x = armlet_dense_image(ARMLET_F32, kA, ARMLET_NCHW, 1, 1, 2, 2);
+  armlet_image y = armlet_dense_image(ARMLET_F32, out, ARMLET_NHWC, 1, 1, 2, 2);
+  armlet_conv_options options = armlet_conv_defaults();
+  options.pad_top = options.pad_left = options.pad_bottom = options.pad_right = 1;
+  const armlet_share whole = {0, 1};
+  armlet_filter* filter = armlet_filter_create();
+  CHECK(armlet_conv2d(context, &x, filter, &y, &options, whole) == ARMLET_FILTER_EMPTY);
+  CHECK(!armlet_filter_data(filter, NULL) && armlet_filter_shape_of(filter).height == 0);
+  CHECK(armlet_pack_filter(ARMLET_F32, &shape, ARMLET_F16, ones, filter, NULL) == ARMLET_UNSUPPORTED_TYPE);
+  CHECK(armlet_pack_filter(ARMLET_F32, NULL, ARMLET_F32, ones, filter, NULL) == ARMLET_NULL_DATA);
+  CHECK(armlet_pack_filter(ARMLET_F32, &shape, ARMLET_F32, ones, filter, NULL) == ARMLET_OK);
+  CHECK(armlet_filter_shape_of(filter).height == 3);
+  CHECK(armlet_conv2d(context, &x, filter, &y, NULL, whole) == ARMLET_KERNEL_EXCEEDS_INPUT);
+  CHECK(armlet_conv2d(NULL, &x, filter, &y, &options, whole) == ARMLET_NULL_DATA);
+  CHECK(armlet_conv2d(context, &x, filter, &y, &options, whole) == ARMLET_OK && near(out, sums));
+
+  const armlet_filter_options packing = armlet_filter_defaults();
+  size_t bytes = 0, stored = 0;
+  CHECK(armlet_packed_filter_size(ARMLET_F32, &shape, &bytes, &packing) == ARMLET_OK);
+  void* memory = malloc(bytes);
+  CHECK(armlet_pack_filter_into(ARMLET_F32, memory, bytes, &shape, ARMLET_F32, ones, &packing) == ARMLET_OK);
+  CHECK(armlet_repack_filter(ARMLET_F32, memory, bytes, filter, NULL) == ARMLET_OK);
+  CHECK(armlet_open_filter(ARMLET_F32, memory, bytes, filter, NULL) == ARMLET_OK);
+  CHECK(armlet_filter_data(filter, &stored) == memory && stored == bytes);
+
+  armlet_conv_plan* plan = armlet_conv_plan_create();
+  const armlet_conv_data data = {kA, out, NULL};
+  CHECK(armlet_conv_run(context, plan, &data, whole) == ARMLET_PLAN_EMPTY);
+  CHECK(armlet_conv_prepare(plan, &x, filter, &y, &options) == ARMLET_OK && *armlet_conv_plan_kernel(plan));
+  CHECK(armlet_conv_plan_scratch_size(plan, 1) <= armlet_scratch_size(1));
+  memset(out, 0, sizeof out);
+  CHECK(armlet_conv_run(context, plan, &data, whole) == ARMLET_OK && near(out, sums));
+  y.type = ARMLET_F16;
+  CHECK(armlet_conv_prepare(plan, &x, filter, &y, &options) == ARMLET_UNSUPPORTED_TYPE);
+  options.size = 0;
+  CHECK(armlet_conv_prepare(plan, &x, filter, &y, &options) == ARMLET_INVALID_OPTIONS_SIZE);
+  armlet_conv_plan_destroy(plan);
+  armlet_filter_destroy(filter);
+  free(memory);
+}
+
 int main(void) {
   armlet_context* context = armlet_context_create(NULL);
   multiplies(context);
@@ -358,6 +404,7 @@ int main(void) {
   normalises(context);
   normalises_images_by_plans_and_shares(context);
   normalises_rows(context);
+  convolves(context);
   armlet_context_destroy(context);
   armlet_context_destroy(NULL);
   converts();

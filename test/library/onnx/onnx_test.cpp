@@ -2,6 +2,7 @@
 #include <fstream>
 #include <map>
 
+#include "../support/conv_api.hpp"
 #include "../support/fixtures.hpp"
 
 namespace test {
@@ -30,14 +31,19 @@ struct Case {
   bool transpose_a;
   bool transpose_b;
   float epsilon;
-  int axis;                   // the first that a layer norm takes together
+  int axis;            // the first that a layer norm takes together
+  FilterShape filter;  // its groups, strides and dilations
+  Padding padding;
   std::vector<Array> arrays;  // the inputs, then the output
 };
 
 bool read_case(std::istream& in, Case& next) {
   size_t count = 0;
   in >> next.name >> next.operation >> next.alpha >> next.beta >> next.transpose_a >> next.transpose_b >>
-      next.epsilon >> next.axis >> count;
+      next.epsilon >> next.axis;
+  in >> next.filter.groups >> next.filter.stride_y >> next.filter.stride_x >> next.filter.dilation_y >>
+      next.filter.dilation_x;
+  in >> next.padding.top >> next.padding.left >> next.padding.bottom >> next.padding.right >> count;
   next.arrays.assign(count, {});
   for (Array& array : next.arrays) {
     in >> count;
@@ -75,7 +81,7 @@ Status normalise(Context& context, const Case& node, Variant variant, Array& out
   options.gamma = node.arrays[1].values.data();
   options.beta = node.arrays[2].values.data();
   if (node.operation == "LayerNormalization") {
-    const size_t first_axis = size_t(node.axis < 0 ? node.axis + int(output.shape.size()) : node.axis);
+    const auto first_axis = size_t(node.axis < 0 ? node.axis + int(output.shape.size()) : node.axis);
     size_t rows = 1;
     for (size_t axis = 0; axis < first_axis; ++axis) rows *= output.shape[axis];
     const armlet_image matrix = dense_rows(Type::f32, rows, output.values.size() / rows);
@@ -90,6 +96,28 @@ Status normalise(Context& context, const Case& node, Variant variant, Array& out
                        node.arrays[0].values.data(), output.values.data(), options);
 }
 
+Status convolve(Context& context, Case& node, Variant variant, Array& output) {
+  const auto image = [](Array& array) {
+    return untyped(armlet::image(array.values.data(), Layout::nchw, array.shape[0], array.shape[1], array.shape[2],
+                                 array.shape[3]));
+  };
+  Array& weights = node.arrays[1];
+  FilterShape shape = node.filter;
+  shape.out_channels = weights.shape[0];
+  shape.in_channels = weights.shape[1] * shape.groups;
+  shape.height = weights.shape[2];
+  shape.width = weights.shape[3];
+  AnyFilter filter(Type::f32);
+  const Status status = pack_filter(shape, weights.matrices(), filter, {WeightOrder::oihw, Accumulate::f32, variant});
+  const ConvOptions options{node.padding, node.arrays.size() == 4 ? node.arrays[2].values.data() : nullptr};
+  return status == Status::ok ? conv2d(context, image(node.arrays[0]), filter, image(output), options) : status;
+}
+
+Status compute(Context& context, Case& node, Variant variant, Array& output) {
+  if (node.operation.find("Normalization") != std::string::npos) return normalise(context, node, variant, output);
+  return node.operation == "Conv" ? convolve(context, node, variant, output) : multiply(context, node, variant, output);
+}
+
 ARMLET_SUITE_FOR(Onnx, Type::f32);
 
 TEST_P(Onnx, PassesTheConformanceVectors) {
@@ -99,13 +127,12 @@ TEST_P(Onnx, PassesTheConformanceVectors) {
     SCOPED_TRACE(node.name);
     const Array& expected = node.arrays.back();
     Array output{expected.shape, std::vector<float>(expected.values.size(), __builtin_nanf(""))};
-    const bool is_norm = node.operation.find("Normalization") != std::string::npos;
-    ASSERT_EQ(is_norm ? normalise(context, node, variant, output) : multiply(context, node, variant, output),
-              Status::ok);
+    ASSERT_EQ(compute(context, node, variant, output), Status::ok);
     for (size_t i = 0; i < output.values.size(); ++i)  // with the tolerance of ONNX's own test runner
       EXPECT_NEAR(output.values[i], expected.values[i], 1e-7 + 1e-3 * std::abs(expected.values[i]));
   }
   EXPECT_GE(counts["Gemm"], 11);
+  EXPECT_GE(counts["Conv"], 17);
   EXPECT_GE(counts["MatMul"], 3);
   EXPECT_GE(counts["InstanceNormalization"], 2);
   EXPECT_GE(counts["LayerNormalization"], 19);

@@ -6,20 +6,6 @@ namespace test {
 namespace {
 
 template <class T>
-armlet::Image<T> image_of(const armlet_image& view) {
-  return {static_cast<T*>(const_cast<void*>(view.data)),
-          static_cast<Layout>(view.layout),
-          view.batch,
-          view.channels,
-          view.height,
-          view.width,
-          view.batch_stride,
-          view.channel_stride,
-          view.row_stride,
-          view.col_stride};
-}
-
-template <class T>
 armlet::Matrix<T> matrix_of(const armlet_image& view) {
   return {image_of<T>(view).data, view.channels, view.width, view.channel_stride, view.col_stride};
 }

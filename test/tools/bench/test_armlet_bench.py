@@ -34,6 +34,14 @@ class ArmletBench(Case):
             for row in csv.DictReader((BENCH / "scoreboard" / f"{operation}-shapes.csv").read_text().splitlines()):
                 self.assertIn(f"{operation}/{row['name']}/{row.get('weights', 'nchw')}/f32/armlet/", listed)
 
+    def test_times_whole_networks_and_convolutions_beside_xnnpack(self):
+        runs = self.run_once("--benchmark_filter=^(network/.*/f32|conv/.*(b8_depthwise|late)/)")
+        for row in csv.DictReader((BENCH / "scoreboard/network-shapes.csv").read_text().splitlines()):
+            self.assertIn(f"network/{row['name']}/f32/armlet", runs)
+        run = runs["conv/resnet_late/f32/xnnpack"]
+        self.assertAlmostEqual(run["GFLOP/s"] * run["real_time"] / (2 * 7 * 7 * 9 * 256 * 256), 1)
+        self.assertIn("conv/mobilenet_v2_b8_depthwise/bf16/armlet", runs)
+
     def test_times_a_pool_beside_the_calling_thread(self):
         runs = self.run_once("--benchmark_filter=threads/square_16")
         self.assertEqual(list(runs), ["threads/square_16/caller", "threads/square_16/caller+pool_of_2"])
