@@ -47,8 +47,8 @@ class Blocker {
   }
 
   void cut_channels(Index channels) {
-    plan_.chunk_channels = channels;
-    plan_.chunks = count_spans(shape_.outputs, channels);
+    plan_.slab_channels = channels;
+    plan_.slabs = count_spans(shape_.outputs, channels);
   }
 
   static Index count_spans(Index channels, Index each) {
@@ -193,18 +193,18 @@ class Blocker {
     return squares();
   }
 
-  [[nodiscard]] Index widest_chunk() const {
-    return smaller(plan_.winograd.points.cols, plan_.winograd.chunks * kStagedChannels + kLeastChannels);
+  [[nodiscard]] Index widest_slab() const {
+    return smaller(plan_.winograd.points.cols, plan_.winograd.slabs * kStagedChannels + kLeastChannels);
   }
 
   // Of one square, on both sides of the multiplication.
   [[nodiscard]] Index bytes_of_points() const {
-    return kPoints * (plan_.winograd.input_stride + widest_chunk()) * plan_.sum_bytes();
+    return kPoints * (plan_.winograd.input_stride + widest_slab()) * plan_.sum_bytes();
   }
 
   // Squares that are multiplied together share one pass over the weights, so larger weights get more of them.
   Status block_winograd() {
-    constexpr Index kPatchSquares = 8;
+    constexpr Index kCanvasSquares = 8;
     WinogradBlocking& winograd = plan_.winograd;
     Buffers& buffers = plan_.buffers;
     const bool folds = plan_.windows.folds;
@@ -214,18 +214,18 @@ class Blocker {
     winograd.input_stride = line_stride(inputs, plan_.arithmetic->sums);
     // A few squares wait for their weights, which arrive faster in longer runs.
     const bool has_few_squares = layer_.batch * layer_.out_pixels() <= 2 * kTileRows * kSquareOutputs * kSquareOutputs;
-    winograd.chunks = has_few_squares && inputs <= kMaxWinogradChannels / 2 ? kMaxStagedChannels / kStagedChannels : 1;
-    const Index chunk = widest_chunk();
+    winograd.slabs = has_few_squares && inputs <= kMaxWinogradChannels / 2 ? kMaxStagedChannels / kStagedChannels : 1;
+    const Index slab = widest_slab();
     cut_channels(kStagedChannels);
 
-    // A patch follows the runs that are contiguous in x: whole pixels, or rows of a few channels.
-    winograd.patch_channels = (layer_.x.has_one_block() ? 8 : 2) * kCacheLine / element;
-    const Index column_bytes = kSquareInputs * smaller(inputs, winograd.patch_channels + kLeastChannels) * element;
-    winograd.patch_squares = larger(1, smaller(kNearBytes / column_bytes / kSquareOutputs, kPatchSquares));
-    buffers.patch = scratch_.add((winograd.patch_squares * kSquareOutputs + 2) * column_bytes);
+    // A canvas follows the runs that are contiguous in x: whole pixels, or rows of a few channels.
+    winograd.canvas_channels = (layer_.x.has_one_block() ? 8 : 2) * kCacheLine / element;
+    const Index column_bytes = kSquareInputs * smaller(inputs, winograd.canvas_channels + kLeastChannels) * element;
+    winograd.canvas_squares = larger(1, smaller(kNearBytes / column_bytes / kSquareOutputs, kCanvasSquares));
+    buffers.canvas = scratch_.add((winograd.canvas_squares * kSquareOutputs + 2) * column_bytes);
     const Index square_bytes =
-        kSquareOutputs * kSquareOutputs * smaller(chunk, kStagedChannels + kLeastChannels) * element;
-    if (!folds && !plan_.writes_in_place) buffers.results = scratch_.add(winograd.patch_squares * square_bytes);
+        kSquareOutputs * kSquareOutputs * smaller(slab, kStagedChannels + kLeastChannels) * element;
+    if (!folds && !plan_.writes_in_place) buffers.results = scratch_.add(winograd.canvas_squares * square_bytes);
 
     const Index all = folds ? block_regions()
                             : layer_.batch * divide_up(layer_.rows.outputs, kSquareOutputs) *
@@ -236,7 +236,7 @@ class Blocker {
     const Index most = smaller((room_for_squares() - padding) / bytes_of_points(), enough);
     winograd.squares = most < kTileRows ? smaller(most, all) : even_size(all, most - most % kTileRows, kTileRows);
     winograd.input_point_stride = point_stride(winograd.squares * winograd.input_stride * element);
-    winograd.output_point_stride = point_stride(winograd.squares * chunk * element);
+    winograd.output_point_stride = point_stride(winograd.squares * slab * element);
     buffers.input_points = scratch_.add(kPoints * winograd.input_point_stride);
     buffers.output_points = scratch_.add(kPoints * winograd.output_point_stride);
     if (!folds) plan_.blocks = divide_up(all, winograd.squares);
@@ -246,7 +246,7 @@ class Blocker {
     const Status status = products_.plan_sums(a, given_.filter.winograd, plan_.of_points);
     if (status != Status::ok) return status;
     plan_.of_points.product.c.batch_stride = winograd.output_point_stride / element;
-    Products::set_stride_of_c(plan_.of_points, chunk);
+    Products::set_stride_of_c(plan_.of_points, slab);
     buffers.gemm_of_points = scratch_.add(plan_.of_points.buffers.bytes);
     return Status::ok;
   }
@@ -285,7 +285,7 @@ class Blocker {
   }
 
   // The pixels of the input under so many outputs, with room for a remainder.
-  [[nodiscard]] Index patch_pixels(Index rows, Index cols) const {
+  [[nodiscard]] Index canvas_pixels(Index rows, Index cols) const {
     cols = align_up(cols + (plan_.depthwise.kernel ? 0 : kSlidingCols - 1), kRowKernelCols);
     if (plan_.depthwise.spreads_taps) return shape_.taps() * cols;
     return ((rows - 1) * shape_.down.stride + shape_.down.count) *
@@ -301,7 +301,7 @@ class Blocker {
   }
 
   void block_depthwise() {
-    constexpr Index kPatchBytes = 64 << 10;
+    constexpr Index kCanvasBytes = 64 << 10;
     constexpr Index kFewChannels = 16;
     choose_depthwise_kernel();
     DepthwiseBlocking& depthwise = plan_.depthwise;
@@ -315,9 +315,9 @@ class Blocker {
     const auto pixel_bytes = [&] {
       return smaller(depthwise.channels + kLeastChannels, larger(shape_.groups, kLeastChannels)) * plan_.sum_bytes();
     };
-    const auto patch_bytes = [&] { return patch_pixels(depthwise.rows, depthwise.cols) * pixel_bytes(); };
+    const auto canvas_bytes = [&] { return canvas_pixels(depthwise.rows, depthwise.cols) * pixel_bytes(); };
     const Index col_step = depthwise.kernel ? kRowKernelCols : kSlidingCols;
-    while (!depthwise.reads_in_place && patch_bytes() > kPatchBytes) {
+    while (!depthwise.reads_in_place && canvas_bytes() > kCanvasBytes) {
       if (depthwise.cols > 2 * col_step) {
         depthwise.cols = (divide_up(depthwise.cols, col_step) - 1) * col_step;
       } else if (depthwise.channels > kFewChannels) {
@@ -332,7 +332,7 @@ class Blocker {
     }
 
     Buffers& buffers = plan_.buffers;
-    if (!depthwise.reads_in_place) buffers.patch = scratch_.add(patch_bytes());
+    if (!depthwise.reads_in_place) buffers.canvas = scratch_.add(canvas_bytes());
     if (!plan_.writes_in_place)
       buffers.results = scratch_.add(depthwise.rows * (depthwise.cols + kSlidingCols) * pixel_bytes());
     if (layer_.type != plan_.arithmetic->sums)

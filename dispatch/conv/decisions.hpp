@@ -1,6 +1,6 @@
 // All that a ConvPlan holds. select.hpp picks the algorithm, and block.hpp fills in its sizes.
 //
-// The output is cut into blocks of pixels, and each block into chunks of channels. These cuts are the plan's, and
+// The output is cut into blocks of pixels, and each block into slabs of channels. These cuts are the plan's, and
 // threads only share them out, so no result depends on the threads.
 #pragma once
 
@@ -26,13 +26,13 @@ struct WindowBlocking {
 
 struct WinogradBlocking {
   Matrices points;
-  Index squares;  // that are multiplied at a time, for so many chunks
-  Index chunks;
+  Index squares;  // that are multiplied at a time, for so many slabs
+  Index slabs;
   // Outputs in a block of the folded form. Any other block is `squares` squares.
   Index region_rows;
   Index region_cols;
-  Index patch_squares;
-  Index patch_channels;
+  Index canvas_squares;
+  Index canvas_channels;
   Index input_stride;        // in elements, from one square to the next within a point
   Index input_point_stride;  // these two count bytes
   Index output_point_stride;
@@ -58,14 +58,14 @@ struct DepthwiseBlocking {
   bool skips_edges;  // the padding is zeros that the sliding kernels do not read
   bool reads_in_place;
   bool stores_lines;
-  bool spreads_taps;  // each tap has its own pixels in the patch, since the windows would leave most of a crop unused
+  bool spreads_taps;  // each tap has its own pixels in the canvas, since the windows would leave most of a crop unused
 };
 
 // Offsets in a worker's scratch. The buffers of the windows' GEMM come first.
 struct Buffers {
   Index windows;
   Index window_results;
-  Index patch;
+  Index canvas;
   Index weights;
   Index biases;
   Index input_points;
@@ -95,8 +95,8 @@ struct Decisions {
   bool writes_in_place;  // the arithmetic's kernels can store into y
 
   Index blocks;
-  Index chunks;
-  Index chunk_channels;
+  Index slabs;
+  Index slab_channels;
   WindowBlocking windows;
   WinogradBlocking winograd;
   DepthwiseBlocking depthwise;

@@ -1,6 +1,6 @@
 // Depthwise convolution, for a band of rows and a part of the channels.
 //
-// The sliding kernels read x where it is if they can. Otherwise the input comes as a patch in scratch, which has the
+// The sliding kernels read x where it is if they can. Otherwise the input comes as a canvas in scratch, which has the
 // type of the sums and holds its padding.
 #pragma once
 
@@ -71,7 +71,7 @@ class DepthwiseBand {
       const Index top = job.zeros.top;
       const Index left = job.zeros.left;
       const Area read{height - top - job.zeros.bottom, width - left - job.zeros.right};
-      const Pixels staged = patch(read.rows, read.cols);
+      const Pixels staged = canvas(read.rows, read.cols);
       gather(call_, {image_, corner.row + top, corner.col + left}, read, kEveryPixel, channels_, staged);
       job.from = staged.from(-top, -left);
     }
@@ -80,19 +80,19 @@ class DepthwiseBand {
   }
 
   // Lanes without a channel are cleared, since stale bits could raise a floating-point flag.
-  [[nodiscard]] Pixels patch(Index rows, Index cols) const {
+  [[nodiscard]] Pixels canvas(Index rows, Index cols) const {
     const Arithmetic& arithmetic = *plan_.arithmetic;
     const Pixels pixels =
-        call_.buffer(plan_.buffers.patch, arithmetic.sums, larger(channels_.count, arithmetic.lanes), cols);
+        call_.buffer(plan_.buffers.canvas, arithmetic.sums, larger(channels_.count, arithmetic.lanes), cols);
     if (channels_.count < arithmetic.lanes) clear(pixels.data, rows * pixels.row_stride);
     return pixels;
   }
 
-  // The patch has a row for each tap.
+  // The canvas has a row for each tap.
   void spread_taps(Place corner, Index windows, DepthwiseJob& job) const {
     const Taps& down = layer_.shape.down;
     const Taps& across = layer_.shape.across;
-    const Pixels taps = patch(layer_.shape.taps(), windows);
+    const Pixels taps = canvas(layer_.shape.taps(), windows);
     job.from = taps;
     job.from.row_stride = across.count * taps.row_stride;
     for (Index x = 0; x < across.count; ++x) {

@@ -176,7 +176,7 @@ class Windows {
 };
 
 // The groups of a block follow each other, since they read the same pixels.
-inline void run_windows(const Call& call, Index block, Span chunks) {
+inline void run_windows(const Call& call, Index block, Span slabs) {
   const Decisions& plan = call.plan;
   const Layer& layer = plan.layer;
   const WindowBlocking& blocking = plan.windows;
@@ -188,7 +188,7 @@ inline void run_windows(const Call& call, Index block, Span chunks) {
                                   : divide(run * blocking.run + start, layer.cols.outputs);
   const auto [image, row] = divide(run_row, layer.rows.outputs);
   Windows(call, {image, row, col}, smaller(blocking.pixels, blocking.run - start), group)
-      .run(channels_of(chunks, plan.chunk_channels, layer.shape.outputs));
+      .run(channels_of(slabs, plan.slab_channels, layer.shape.outputs));
 }
 
 }  // namespace conv

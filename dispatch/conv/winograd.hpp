@@ -1,6 +1,6 @@
 // Winograd's F(4x4, 3x3): 36 multiplications for a square of outputs, where the direct algorithm takes 144.
 //
-// Some squares go to their points, a patch at a time. Then, for each chunk of the output's channels, GEMM multiplies
+// Some squares go to their points, a canvas at a time. Then, for each slab of the output's channels, GEMM multiplies
 // each point by its weights, and the products come back as outputs.
 //
 // A larger kernel is a sum of 3x3 parts, each three pixels further on. The inputs under each part count as more input
@@ -41,12 +41,12 @@ class Squares {
     const Index inputs = blocking_.points.rows;
     Row row{};
     for (Index square = 0; square < span_.count; square += row.count) {
-      row = row_from(square, blocking_.patch_squares);
+      row = row_from(square, blocking_.canvas_squares);
       for (Span channels{0, 0}; channels.end() < inputs;) {
-        channels = span_at(channels.end(), blocking_.patch_channels, inputs, kLeastChannels);
+        channels = span_at(channels.end(), blocking_.canvas_channels, inputs, kLeastChannels);
         char* points = call_.scratch + plan_.buffers.input_points +
                        (square * blocking_.input_stride + channels.start) * plan_.sum_bytes();
-        plan_.arithmetic->to_points({patch_under(row, channels),
+        plan_.arithmetic->to_points({canvas_under(row, channels),
                                      {points, blocking_.input_stride * plan_.sum_bytes(), blocking_.input_point_stride},
                                      row.count,
                                      channels.count});
@@ -75,21 +75,21 @@ class Squares {
   }
 
  private:
-  [[nodiscard]] Pixels patch_under(const Row& row, Span channels) const {
+  [[nodiscard]] Pixels canvas_under(const Row& row, Span channels) const {
     const Layer& layer = plan_.layer;
     const Index parts_across = layer.shape.across.parts();
     const Area area{kSquareInputs, (row.count - 1) * kSquareOutputs + kSquareInputs};
-    const Pixels patch = call_.buffer(plan_.buffers.patch, plan_.arithmetic->sums, channels.count, area.cols);
+    const Pixels canvas = call_.buffer(plan_.buffers.canvas, plan_.arithmetic->sums, channels.count, area.cols);
     for (Index at = channels.start; at < channels.end();) {
       const auto [part, first] = divide(at, layer.shape.inputs);
       const auto [down, across] = divide(part, parts_across);
       const Span inputs{first, smaller(layer.shape.inputs - first, channels.end() - at)};
       const Place corner{row.corner.image, row.corner.row - layer.rows.before + down * kPartTaps,
                          row.corner.col - layer.cols.before + across * kPartTaps};
-      gather(call_, corner, area, kEveryPixel, inputs, patch.from(0, 0, at - channels.start));
+      gather(call_, corner, area, kEveryPixel, inputs, canvas.from(0, 0, at - channels.start));
       at += inputs.count;
     }
-    return patch;
+    return canvas;
   }
 
   const Call& call_;
@@ -115,7 +115,7 @@ __attribute__((noinline, cold)) inline void compute_directly(const Call& call, P
 inline Index write_squares(const Call& call, const Squares& squares, Index first, Span channels) {
   const Decisions& plan = call.plan;
   const auto [corner, count] =
-      squares.row_from(first, plan.writes_in_place ? squares.count() : plan.winograd.patch_squares);
+      squares.row_from(first, plan.writes_in_place ? squares.count() : plan.winograd.canvas_squares);
   const Area area{smaller(kSquareOutputs, plan.layer.rows.outputs - corner.row),
                   smaller(count * kSquareOutputs, plan.layer.cols.outputs - corner.col)};
   const Results results = results_at(call, corner, area, channels, plan.writes_in_place);
@@ -128,20 +128,20 @@ inline Index write_squares(const Call& call, const Squares& squares, Index first
   return finite + 1;
 }
 
-__attribute__((noinline)) inline void run_squares(const Call& call, Index block, Span chunks) {
+__attribute__((noinline)) inline void run_squares(const Call& call, Index block, Span slabs) {
   const Decisions& plan = call.plan;
   const Layer& layer = plan.layer;
   const Area grid{divide_up(layer.rows.outputs, kSquareOutputs), divide_up(layer.cols.outputs, kSquareOutputs)};
   Squares squares(call, {}, grid,
                   span_at(block * plan.winograd.squares, plan.winograd.squares, layer.batch * grid.rows * grid.cols));
   squares.take_to_points();
-  Span multiplied{chunks.start, 0};
-  for (Index chunk = chunks.start; chunk < chunks.end(); ++chunk) {
-    if (chunk == multiplied.end()) {
-      multiplied = span_at(chunk, plan.winograd.chunks, chunks.end());
-      squares.multiply(channels_of(multiplied, plan.chunk_channels, layer.shape.outputs));
+  Span multiplied{slabs.start, 0};
+  for (Index slab = slabs.start; slab < slabs.end(); ++slab) {
+    if (slab == multiplied.end()) {
+      multiplied = span_at(slab, plan.winograd.slabs, slabs.end());
+      squares.multiply(channels_of(multiplied, plan.slab_channels, layer.shape.outputs));
     }
-    const Span channels = channels_of({chunk, 1}, plan.chunk_channels, layer.shape.outputs);
+    const Span channels = channels_of({slab, 1}, plan.slab_channels, layer.shape.outputs);
     for (Index done = 0; done < squares.count();) done += write_squares(call, squares, done, channels);
   }
 }
@@ -187,9 +187,9 @@ __attribute__((noinline)) inline void run_region(const Call& call, Index block) 
   fold(call, parts, {layer.shape.down.parts(), layer.shape.across.parts()}, kPartTaps, corner, area, 0);
 }
 
-inline void run_winograd(const Call& call, Index block, Span chunks) {
+inline void run_winograd(const Call& call, Index block, Span slabs) {
   if (call.plan.windows.folds) return run_region(call, block);
-  run_squares(call, block, chunks);
+  run_squares(call, block, slabs);
 }
 
 }  // namespace conv

@@ -18,7 +18,7 @@ struct Decisions {
   Problem problem;
   Index items;  // what shares and tasks are runs of: granules of an image, or rows of a matrix
   Index item_channels;
-  Index unit_channels;
+  Index bundle_channels;
   Index sample_offsets[3];  // in bytes
   float inverse_pixels;
 

@@ -17,7 +17,7 @@ using KernelsOf = const Kernels& (*)(Variant);
 __attribute__((noinline)) inline Status decide_images(KernelsOf<ImageNormKernels> kernels, size_t groups,
                                                       const armlet_image& x, const armlet_image& y,
                                                       const armlet_norm_options& options, ImageDecisions& decisions) {
-  decisions.begin(run<Units>);
+  decisions.begin(run<Bundles>);
   const Problem& problem = decisions.problem;
   const Status status = check_images(groups, x, y, options, decisions.problem);
   if (status != Status::ok || problem.is_empty()) return status;
@@ -28,7 +28,7 @@ __attribute__((noinline)) inline Status decide_images(KernelsOf<ImageNormKernels
   decisions.scratch_bytes = decisions.buffers.bytes;
   decisions.items = problem.batch * decisions.blocking.granules;
   decisions.item_channels = decisions.blocking.granule;
-  decisions.unit_channels = smaller(decisions.blocking.unit, problem.channels);
+  decisions.bundle_channels = smaller(decisions.blocking.bundle, problem.channels);
   decisions.choose_samples(kX);
   return Status::ok;
 }

@@ -29,7 +29,7 @@ inline void repeat(void* values, Index bytes, Index copies) {
 
 class Passes {
  public:
-  // Shifts, coefficients and totals are in `common` scratch, which the workers on the parts of one unit share.
+  // Shifts, coefficients and totals are in `common` scratch, which the workers on the parts of one bundle share.
   Passes(const ImageDecisions& decisions, const Call& call, char* common, char* own, bool in_order)
       : problem_(decisions.problem),
         selection_(decisions.selection),
@@ -89,7 +89,7 @@ class Passes {
     Index lane;
     Index rows;
     Index cols;
-    Index fold = 1;
+    Index pile = 1;
     bool is_leftover = false;  // a few last pixels of the channels of the cut before it
   };
 
@@ -105,7 +105,7 @@ class Passes {
     if (blocking_.segments == 1) return problem_.width;
     const auto start_of = [&](Index in_row) {
       if (in_row == blocking_.row_segments) return problem_.width;
-      return in_row == 0 ? 0 : smaller(in_row * blocking_.segment_pixels, problem_.width - kMaxFold);
+      return in_row == 0 ? 0 : smaller(in_row * blocking_.segment_pixels, problem_.width - kMaxPile);
     };
     first.row = segment / blocking_.row_segments;
     const Index in_row = segment - first.row * blocking_.row_segments;
@@ -113,7 +113,7 @@ class Passes {
     return start_of(in_row + 1) - first.col;
   }
 
-  // Only the neighbours of a hard channel can fail to be whole blocks, or all of a folded pixel.
+  // Only the neighbours of a hard channel can fail to be whole blocks, or all of a piled pixel.
   template <class Take>
   ARMLET_FORCE_INLINE void cut_into_patches(const Channels& channels, Position first, Index pixels, bool takes_sparse,
                                             Take take) const {
@@ -121,7 +121,7 @@ class Passes {
     const bool reaches_padding = channels.span.end() == problem_.channels;
     const Index end = reaches_padding ? align_up(problem_.channels, block) : channels.span.end();
     const Index sparse_start = takes_sparse && reaches_padding && pixels >= 4 ? end - block : end;
-    const Index fold = channels.span.count == problem_.channels ? blocking_.fold : 1;
+    const Index pile = channels.span.count == problem_.channels ? blocking_.pile : 1;
     for (first.channel = channels.span.start; first.channel < end;) {
       const Index lane = channels.lane + first.channel - channels.span.start;
       const Index in_block = first.channel & (block - 1);
@@ -135,12 +135,12 @@ class Passes {
         take({Way::along, first, lane, divide_by_power(count, block), pixels * block});
       } else {
         count = smaller(end - first.channel, selection_.adjacent - in_block);
-        leftover = pixels & (fold - 1);
-        take({Way::down, first, lane, divide_by_power(pixels, fold), fold * count, fold});
+        leftover = pixels & (pile - 1);
+        take({Way::down, first, lane, divide_by_power(pixels, pile), pile * count, pile});
       }
       if (leftover != 0) {
         const Position last{first.image, first.channel, first.row, first.col + pixels - leftover};
-        take({Way::down, last, lane, fold == 1 ? leftover : 1, fold == 1 ? count : leftover * count, fold, true});
+        take({Way::down, last, lane, pile == 1 ? leftover : 1, pile == 1 ? count : leftover * count, pile, true});
       }
       first.channel += count;
     }
@@ -148,7 +148,7 @@ class Passes {
 
   [[nodiscard]] Index stride_of(Role role, const Cut& cut) const {
     const Operand& operand = problem_.operands[role];
-    return cut.way == Way::down ? cut.fold * operand.col_stride : operand.channel_stride;
+    return cut.way == Way::down ? cut.pile * operand.col_stride : operand.channel_stride;
   }
 
   [[nodiscard]] Patch patch_of(const Cut& cut) const {
@@ -173,7 +173,7 @@ class Passes {
     const ImageNormKernels& kernels = *selection_.kernels;
     const Moments all = moments();
     cut_into_patches(channels, first, pixels, selection_.ends_sparse, [&](const Cut& cut) { measure_patch(cut); });
-    for (Index copies = blocking_.fold / 2; copies > 0; copies /= 2) {
+    for (Index copies = blocking_.pile / 2; copies > 0; copies /= 2) {
       const Index lanes = copies * channels.span.count;
       kernels.add_floats({all.sums, all.sums + lanes, all.sums, lanes});
       kernels.add_floats({all.squares, all.squares + lanes, all.squares, lanes});

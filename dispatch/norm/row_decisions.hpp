@@ -1,7 +1,7 @@
 // The decisions of the layer and RMS norms: which kernels they take, and how a matrix is cut up.
 //
-// A unit is a few rows, which are measured and then written while they are still in the L1 cache. A row that is longer
-// than one job goes segment by segment.
+// A bundle is a few rows, which are measured and then written while they are still in the L1 cache. A row that is
+// longer than one job goes segment by segment.
 #pragma once
 
 #include "../runtime/scratch.hpp"
@@ -13,7 +13,7 @@ namespace norm {
 enum class RowNorm { layer, rms };
 
 inline constexpr Index kLeastCols = 4;  // a shorter row fills no vector
-inline constexpr Index kMaxUnitRows = 32;
+inline constexpr Index kMaxBundleRows = 32;
 inline constexpr Index kSegmentCols = kMaxMeasuredSteps * kStepLanes;
 
 struct RowDecisions : Decisions {
@@ -34,9 +34,9 @@ struct RowDecisions : Decisions {
   }
 };
 
-// One float for each row of a unit. They begin a worker's scratch.
+// One float for each row of a bundle. They begin a worker's scratch.
 struct RowArrays {
-  using Floats = float[size_t{kMaxUnitRows + kStepLanes}];
+  using Floats = float[size_t{kMaxBundleRows + kStepLanes}];
 
   Floats shifts;
   Floats sums;
@@ -44,7 +44,7 @@ struct RowArrays {
   Floats scales;
   Floats offsets;
   Floats corrections;
-  uint32_t is_hard[size_t{kMaxUnitRows}];
+  uint32_t is_hard[size_t{kMaxBundleRows}];
 };
 
 // Parameters of half precision are a sign that the rest of the network computes in it. Floats are never rounded.
@@ -73,21 +73,22 @@ inline void select_rows(RowNorm kind, const RowNormKernels& kernels, RowDecision
 }
 
 inline void block_rows(RowDecisions& decisions) {
-  constexpr Index kUnitBytes = 24 << 10;
+  constexpr Index kBundleBytes = 24 << 10;
   const Problem& problem = decisions.problem;
   const Index row_bytes = smaller(problem.width, kSegmentCols) * kBytes<float>;
   const bool uses_kept = decisions.writer->reads_kept || problem.needs_finish();
   const Index cached_bytes = row_bytes / kBytes<float> * bytes_of(problem.type) + (uses_kept ? row_bytes : 0);
   decisions.items = problem.channels;
   decisions.item_channels = 1;
-  decisions.unit_channels = smaller(larger(1, kUnitBytes / cached_bytes), smaller(kMaxUnitRows, problem.channels));
+  decisions.bundle_channels =
+      smaller(larger(1, kBundleBytes / cached_bytes), smaller(kMaxBundleRows, problem.channels));
 
   const auto is_callers = [&](const Parameter& parameter) {
     return parameter.values && parameter.type == decisions.writer->arithmetic;
   };
   ScratchLayout layout;
   layout.add(sizeof(RowArrays));
-  decisions.kept = layout.add(uses_kept ? decisions.unit_channels * row_bytes : 0);
+  decisions.kept = layout.add(uses_kept ? decisions.bundle_channels * row_bytes : 0);
   decisions.gamma = layout.add(is_callers(problem.gamma) ? 0 : row_bytes);
   decisions.beta = layout.add(is_callers(problem.beta) || !decisions.writes_beta ? 0 : row_bytes);
   decisions.scratch_bytes = layout.bytes();

@@ -1,4 +1,4 @@
-// The layer and RMS norms of a matrix, unit by unit: add the skip, sample, measure, settle and write.
+// The layer and RMS norms of a matrix, bundle by bundle: add the skip, sample, measure, settle and write.
 #pragma once
 
 #include "careful.hpp"
@@ -25,15 +25,15 @@ class Rows {
     clear_moments();
     const bool is_long = problem_.width > kSegmentCols;
     if (!is_long && rows.count > 0) find_parameters({0, problem_.width});
-    for (Index row = rows.start; row < rows.end(); row += decisions_.unit_channels) {
-      const Span unit = span_at(row, decisions_.unit_channels, rows.end());
-      if (source_ != kX) add_skip(unit);
+    for (Index row = rows.start; row < rows.end(); row += decisions_.bundle_channels) {
+      const Span bundle = span_at(row, decisions_.bundle_channels, rows.end());
+      if (source_ != kX) add_skip(bundle);
       if (ARMLET_UNLIKELY(problem_.width < kLeastCols)) {
-        for (Index i = unit.start; i < unit.end(); ++i) normalise_carefully(i);
+        for (Index i = bundle.start; i < bundle.end(); ++i) normalise_carefully(i);
       } else if (ARMLET_UNLIKELY(is_long)) {
         normalise_long(row);
       } else {
-        normalise_unit(unit);
+        normalise_bundle(bundle);
       }
     }
   }
@@ -69,9 +69,9 @@ class Rows {
     find_parameters(cols, 1.0F);
   }
 
-  // Settling works in whole steps, and stale scratch would raise flags. What an earlier unit leaves does no harm.
+  // Settling works in whole steps, and stale scratch would raise flags. What an earlier bundle leaves does no harm.
   void clear_moments() const {
-    for (Index lane = 0; lane < decisions_.unit_channels; lane += kStepLanes) clear_step(from_lane(moments(), lane));
+    for (Index lane = 0; lane < decisions_.bundle_channels; lane += kStepLanes) clear_step(from_lane(moments(), lane));
   }
 
   void add_skip(Span rows) const {
@@ -98,7 +98,7 @@ class Rows {
                            problem_.epsilon, coefficients(), arrays_.is_hard});
   }
 
-  // `lane` is the place of the first row in the unit.
+  // `lane` is the place of the first row in the bundle.
   void write(Span rows, Span cols, Index lane) const {
     float* kept = floats(decisions_.kept) + lane * cols.count;
     Patch patch{kept, cols.count, rows.count, cols.count, 1, 0, in_order_};
@@ -118,15 +118,15 @@ class Rows {
                                 cols.count, nullptr, problem_.epilogue});
   }
 
-  void normalise_unit(Span unit) const {
+  void normalise_bundle(Span bundle) const {
     const Span cols{0, problem_.width};
-    sample(unit);
-    measure(unit, cols);
-    const bool any_is_hard = settle(unit.count);
-    for (Index lane = 0; lane < unit.count;) {
-      const Index hard = ARMLET_UNLIKELY(any_is_hard) ? next_hard(arrays_.is_hard, lane, unit.count) : unit.count;
-      if (hard > lane) write({unit.start + lane, hard - lane}, cols, lane);
-      if (hard < unit.count) normalise_carefully(unit.start + hard);
+    sample(bundle);
+    measure(bundle, cols);
+    const bool any_is_hard = settle(bundle.count);
+    for (Index lane = 0; lane < bundle.count;) {
+      const Index hard = ARMLET_UNLIKELY(any_is_hard) ? next_hard(arrays_.is_hard, lane, bundle.count) : bundle.count;
+      if (hard > lane) write({bundle.start + lane, hard - lane}, cols, lane);
+      if (hard < bundle.count) normalise_carefully(bundle.start + hard);
       lane = hard + 1;
     }
   }

@@ -3,14 +3,14 @@
 // A share is a run of items: granules of an image, or rows of a matrix. Workers take shorter runs of them as tasks.
 #pragma once
 
+#include "bundles.hpp"
 #include "check_memory.hpp"
 #include "rows.hpp"
-#include "units.hpp"
 
 ARMLET_BEGIN_DETAIL
 namespace norm {
 
-// `Normaliser` is Units or Rows, which normalise a run of items.
+// `Normaliser` is Bundles or Rows, which normalise a run of items.
 template <class Normaliser>
 struct Tasks {
   using Decided = typename Normaliser::Decided;
@@ -32,15 +32,15 @@ struct Tasks {
 
 template <class Normaliser>
 __attribute__((noinline)) void run_on_workers(const Executor& executor, Index workers, Tasks<Normaliser> tasks) {
-  const Index units = divide_up(tasks.items.count * tasks.decisions.item_channels, tasks.decisions.unit_channels);
-  if constexpr (std::is_same_v<Normaliser, Units>) {
-    // Where a few large units are all there is, the workers take the parts of each pass instead.
-    if (units < 2 * workers && units < tasks.decisions.blocking.parts) {
-      return Units(tasks.decisions, tasks.call, tasks.scratch, false, &executor, workers).normalise(tasks.items);
+  const Index bundles = divide_up(tasks.items.count * tasks.decisions.item_channels, tasks.decisions.bundle_channels);
+  if constexpr (std::is_same_v<Normaliser, Bundles>) {
+    // Where a few large bundles are all there is, the workers take the parts of each pass instead.
+    if (bundles < 2 * workers && bundles < tasks.decisions.blocking.parts) {
+      return Bundles(tasks.decisions, tasks.call, tasks.scratch, false, &executor, workers).normalise(tasks.items);
     }
   }
-  // A unit is cut up only to occupy every worker.
-  tasks.count = smaller(tasks.items.count, larger(workers, smaller(units, workers * kTasksPerWorker)));
+  // A bundle is cut up only to occupy every worker.
+  tasks.count = smaller(tasks.items.count, larger(workers, smaller(bundles, workers * kTasksPerWorker)));
   Workers::run(executor, workers, tasks.count, Tasks<Normaliser>::run, &tasks);
 }
 

@@ -32,7 +32,7 @@ inline constexpr int kTrustedRangeExponent = 100;
 // How far ahead, in bytes, the loops ask for memory.
 inline constexpr Index kPrefetchAlong = 1024;
 // As they write along rows. The short steps of AArch32 have no instruction to spare for it.
-inline constexpr Index kPrefetchNextUnit = kIsAArch32 ? 0 : 4096;
+inline constexpr Index kPrefetchNextBundle = kIsAArch32 ? 0 : 4096;
 inline constexpr Index kPrefetchDown = 8192;
 
 // A patch is a matrix of elements whose rows are contiguous. Its stride counts elements. Kernels go three ways:

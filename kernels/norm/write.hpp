@@ -30,7 +30,7 @@ struct WriteAlong {
       // The last vector moves back to fit. It is read first, since the others may overwrite a part of it.
       const auto last = load<Input>(from + patch.cols - kVectorLanes);
       work.start_at(to);
-      if (steps > 0) sweep<kPrefetchNextUnit>(work, from, kLanesOfStep, steps, patch.in_order);
+      if (steps > 0) sweep<kPrefetchNextBundle>(work, from, kLanesOfStep, steps, patch.in_order);
       ARMLET_UNROLLED_FOR (v, kStepVectors - 1) {
         if (rest < (v + 1) * kVectorLanes) continue;
         const Index at = patch.cols - rest + v * kVectorLanes;

@@ -113,7 +113,7 @@ struct WriteEachRow {
 
       // The last vector moves back to fit. It is read first, since the others may overwrite a part of it.
       const auto last = load<Input>(from + last_col);
-      if (steps > 0) sweep<kPrefetchNextUnit>(work, from, kLanesOfStep, steps, patch.in_order);
+      if (steps > 0) sweep<kPrefetchNextBundle>(work, from, kLanesOfStep, steps, patch.in_order);
       ARMLET_ROLLED for (Index col = steps * kLanesOfStep; col < patch.cols; col += Work::kVectorLanes) {
         const Index at = smaller(col, last_col);
         work.formula.move_to(job, at);

@@ -1,4 +1,4 @@
-// The norm of an image, unit by unit: sample, measure, pool the channels of each group, settle and write.
+// The norm of an image, bundle by bundle: sample, measure, pool the channels of each group, settle and write.
 #pragma once
 
 #include "../runtime/workers.hpp"
@@ -7,13 +7,13 @@
 ARMLET_BEGIN_DETAIL
 namespace norm {
 
-class Units {
+class Bundles {
  public:
   using Decided = ImageDecisions;
 
   // With several `workers`, the parts of each pass run on the executor, and `scratch` has room for them all.
-  Units(const ImageDecisions& decisions, const Call& call, char* scratch, bool in_order,
-        const Executor* executor = nullptr, Index workers = 1)
+  Bundles(const ImageDecisions& decisions, const Call& call, char* scratch, bool in_order,
+          const Executor* executor = nullptr, Index workers = 1)
       : decisions_(decisions),
         problem_(decisions.problem),
         call_(call),
@@ -30,8 +30,8 @@ class Units {
     for (Index left = granules.count; left > 0; ++image) {
       const Index count = smaller(left, blocking.granules - first);
       const Index end = smaller((first + count) * blocking.granule, problem_.channels);
-      for (Index channel = first * blocking.granule; channel < end; channel += blocking.unit) {
-        normalise_unit(image, span_at(channel, blocking.unit, end));
+      for (Index channel = first * blocking.granule; channel < end; channel += blocking.bundle) {
+        normalise_bundle(image, span_at(channel, blocking.bundle, end));
       }
       left -= count;
       first = 0;
@@ -42,35 +42,35 @@ class Units {
   using Pass = void (Passes::*)(const Channels&, Index) const;
 
   struct PartJob {
-    const Units& units;
+    const Bundles& bundles;
     Pass pass;
     const Channels& channels;
   };
 
-  void normalise_unit(Index image, Span unit) const {
-    if (problem_.group_size > 1) return normalise_groups(image, unit);
-    const Channels channels{image, unit, 0};
+  void normalise_bundle(Index image, Span bundle) const {
+    if (problem_.group_size > 1) return normalise_groups(image, bundle);
+    const Channels channels{image, bundle, 0};
     measure(channels);
-    settle_and_write(channels, unit.start);
+    settle_and_write(channels, bundle.start);
   }
 
-  __attribute__((noinline)) void normalise_groups(Index image, Span unit) const {
+  __attribute__((noinline)) void normalise_groups(Index image, Span bundle) const {
     const auto pixels = static_cast<double>(problem_.pixels());
-    for (Index start = unit.start; start < unit.end(); start += kMaxSlice) {
-      const Channels slice{image, span_at(start, kMaxSlice, unit.end()), 0};
+    for (Index start = bundle.start; start < bundle.end(); start += kMaxSlice) {
+      const Channels slice{image, span_at(start, kMaxSlice, bundle.end()), 0};
       measure(slice);
-      for_each_group(slice, unit.start, [&](GroupTotals& group, Span lanes, Span own) {
+      for_each_group(slice, bundle.start, [&](GroupTotals& group, Span lanes, Span own) {
         if (own.start >= start) group = {static_cast<double>(passes_.moments().shifts[lanes.start]), {}, 0, {}};
         pool(group, lanes, pixels);
         if (own.end() <= slice.span.end()) conclude(group, image, own);
       });
     }
-    for (Index start = unit.start; start < unit.end(); start += kMaxSlice) {
-      const Channels slice{image, span_at(start, kMaxSlice, unit.end()), 0};
-      for_each_group(slice, unit.start, [&](const GroupTotals& group, Span lanes, Span /*own*/) {
+    for (Index start = bundle.start; start < bundle.end(); start += kMaxSlice) {
+      const Channels slice{image, span_at(start, kMaxSlice, bundle.end()), 0};
+      for_each_group(slice, bundle.start, [&](const GroupTotals& group, Span lanes, Span /*own*/) {
         set_moments(passes_.moments(), lanes, group.statistics, pixels);
       });
-      settle_and_write(slice, unit.start);
+      settle_and_write(slice, bundle.start);
     }
   }
 
@@ -80,11 +80,11 @@ class Units {
 
   // Calls visit(totals, the group's lanes in the slice, all its channels).
   template <class Visit>
-  ARMLET_FORCE_INLINE void for_each_group(const Channels& slice, Index unit_start, Visit visit) const {
+  ARMLET_FORCE_INLINE void for_each_group(const Channels& slice, Index bundle_start, Visit visit) const {
     const Index size = problem_.group_size;
-    Index group = slice.span.start == unit_start ? 0 : (slice.span.start - unit_start) / size;
+    Index group = slice.span.start == bundle_start ? 0 : (slice.span.start - bundle_start) / size;
     for (Index channel = slice.span.start; channel < slice.span.end(); ++group) {
-      const Span own{unit_start + group * size, size};
+      const Span own{bundle_start + group * size, size};
       const Index end = smaller(own.end(), slice.span.end());
       visit(groups()[group], Span{channel - slice.span.start, end - channel}, own);
       channel = end;
@@ -119,10 +119,10 @@ class Units {
 
   static void run_part(const void* shared, Index worker, Index part) {
     const auto& job = *static_cast<const PartJob*>(shared);
-    const Units& units = job.units;
-    const bool in_order = runs_in_order(this_device(), units.problem_.schedule, true);
-    char* own = units.scratch_ + worker * units.decisions_.buffers.bytes;
-    (Passes(units.decisions_, units.call_, units.scratch_, own, in_order).*job.pass)(job.channels, part);
+    const Bundles& bundles = job.bundles;
+    const bool in_order = runs_in_order(this_device(), bundles.problem_.schedule, true);
+    char* own = bundles.scratch_ + worker * bundles.decisions_.buffers.bytes;
+    (Passes(bundles.decisions_, bundles.call_, bundles.scratch_, own, in_order).*job.pass)(job.channels, part);
   }
 
   __attribute__((noinline)) void run_in_parallel(Pass pass, const Channels& channels) const {
@@ -139,7 +139,7 @@ class Units {
     const char* first = call_.at(kX, {channels.image, channels.span.start, 0, 0});
     selection.kernels->sample(
         decisions_.sample_job(first, padded, selection.adjacent, problem_.operands[kX].channel_stride, moments.shifts));
-    repeat(moments.shifts, count * kBytes<float>, blocking.fold);
+    repeat(moments.shifts, count * kBytes<float>, blocking.pile);
 
     if (workers_ > 1) {
       run_in_parallel(&Passes::measure_part, channels);
@@ -158,7 +158,7 @@ class Units {
     }
   }
 
-  __attribute__((noinline)) void settle_and_write(const Channels& channels, Index unit_start) const {
+  __attribute__((noinline)) void settle_and_write(const Channels& channels, Index bundle_start) const {
     const Selection& selection = decisions_.selection;
     const Buffers& buffers = decisions_.buffers;
     const Widen widen = selection.kernels->widen;
@@ -173,18 +173,18 @@ class Units {
         reinterpret_cast<uint32_t*>(scratch_ + buffers.is_hard)};
     // Settling works in whole steps, and stale scratch would raise flags.
     if ((job.channels & (kStepLanes - 1)) != 0) clear_step(from_lane(job.moments, job.channels));
-    if (ARMLET_UNLIKELY(selection.writer->settle(job))) return write_around_hard_channels(channels, unit_start, job);
+    if (ARMLET_UNLIKELY(selection.writer->settle(job))) return write_around_hard_channels(channels, bundle_start, job);
     write(channels);
   }
 
   __attribute__((noinline)) void write(const Channels& channels) const {
     const Blocking& blocking = decisions_.blocking;
-    if (blocking.fold > 1 && channels.span.count == problem_.channels) {
+    if (blocking.pile > 1 && channels.span.count == problem_.channels) {
       const Coefficients coefficients = passes_.coefficients();
       const Index bytes = problem_.channels * bytes_of(decisions_.selection.writer->arithmetic);
-      repeat(coefficients.scales, bytes, blocking.fold);
-      repeat(coefficients.offsets, bytes, blocking.fold);
-      repeat(coefficients.corrections, bytes, blocking.fold);
+      repeat(coefficients.scales, bytes, blocking.pile);
+      repeat(coefficients.offsets, bytes, blocking.pile);
+      repeat(coefficients.corrections, bytes, blocking.pile);
     }
     if (workers_ > 1) return run_in_parallel(&Passes::write_part, channels);
     // The parts that were measured last are the likeliest to be in a cache still.
@@ -192,18 +192,18 @@ class Units {
     for (Index i = 0; i < blocking.parts; ++i) passes_.write_part(channels, goes_back ? blocking.parts - 1 - i : i);
   }
 
-  [[nodiscard]] Statistics careful_statistics(Index image, Index channel, Index unit_start) const {
-    if (problem_.group_size > 1) return groups()[(channel - unit_start) / problem_.group_size].statistics;
+  [[nodiscard]] Statistics careful_statistics(Index image, Index channel, Index bundle_start) const {
+    if (problem_.group_size > 1) return groups()[(channel - bundle_start) / problem_.group_size].statistics;
     return measure_carefully(call_, kX, image, {channel, 1});
   }
 
   // Most hard channels only had a bad shift, and rejoin the others once they have been measured in float64.
-  __attribute__((noinline, cold)) void write_around_hard_channels(const Channels& channels, Index unit_start,
+  __attribute__((noinline, cold)) void write_around_hard_channels(const Channels& channels, Index bundle_start,
                                                                   const SettleJob& job) const {
     const Index start = channels.span.start;
     const Index count = channels.span.count;
     for (Index lane = next_hard(job.is_hard, 0, count); lane < count; lane = next_hard(job.is_hard, lane + 1, count)) {
-      const Statistics statistics = careful_statistics(channels.image, start + lane, unit_start);
+      const Statistics statistics = careful_statistics(channels.image, start + lane, bundle_start);
       set_moments(job.moments, {lane, 1}, statistics, static_cast<double>(problem_.pixels()));
     }
     decisions_.selection.writer->settle(job);
@@ -211,9 +211,9 @@ class Units {
       const Index hard = next_hard(job.is_hard, lane, count);
       write({channels.image, {start + lane, hard - lane}, lane});
       if (hard < count) {
-        write_carefully(call_,
-                        {kX, channels.image, start + hard, careful_statistics(channels.image, start + hard, unit_start),
-                         false, decisions_.selection.kernels->finish});
+        write_carefully(
+            call_, {kX, channels.image, start + hard, careful_statistics(channels.image, start + hard, bundle_start),
+                    false, decisions_.selection.kernels->finish});
       }
       lane = hard + 1;
     }
