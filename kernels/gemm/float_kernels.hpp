@@ -26,7 +26,7 @@ struct FloatTiling<neon::Isa> {
   using OuterIsa = neon::Isa;
   using Loops = InOrderLoops;
   using Floats = TileSizes<Heights<2, 4, 6>, Heights<1, 3, 6>, Heights<1, 3, 6>, EveryHeight>;
-  using Widening = TileSizes<Heights<2, 5>, Heights<2, 5>, Heights<>, Heights<1, 2, 3, 4, 5>>;
+  using Widening = TileSizes<Heights<5>, Heights<2, 5>, Heights<>, Heights<1, 2, 3, 4, 5>>;
   using FloatDots = TileSizes<Heights<1, 2, 3>, Heights<1, 2, 3>>;
   using Dots = TileSizes<Heights<1, 2, 3>>;
 };

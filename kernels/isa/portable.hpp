@@ -39,7 +39,9 @@ struct Isa {
   }
 
   // Either may round the product before it adds.
-  static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) { sum = as_written(sum + a * b); }
+  static ARMLET_INLINE void multiply_add(f32x4& sum, f32x4 a, f32x4 b) {
+    sum = as_written(as_written(sum) + as_written(a) * as_written(b));
+  }
   template <int Lane>
   static ARMLET_INLINE void multiply_add_lane(f32x4& sum, f32x4 b, f32x4 a) {
     multiply_add(sum, b, shuffle<Lane, Lane, Lane, Lane>(a, a));
@@ -67,7 +69,7 @@ struct Isa {
   }
 
  private:
-  // Hides a result from -ffast-math, which would regroup the sums around it.
+  // Hides a value from -ffast-math, which would regroup the sums around it, and take NaN times zero for zero.
   static ARMLET_INLINE f32x4 as_written(f32x4 value) {
 #if defined(__FAST_MATH__) && defined(__SSE2__)
     asm("" : "+x"(value));
