@@ -27,11 +27,10 @@ class Tables(Case):
 
     def scoreboard(self, cycles, shapes, types="f32|f16"):
         (self.folder / "gemm-shapes.csv").write_text("name,m,n,k,weights\na,1,1,1,packed\nb,2,2,2,packed\n")
-        (self.folder / "norm-shapes.csv").write_text("name,batch,channels,spatial\n")
         peers = [("a", "slow", 9000), ("a", "fast", 2000), ("b", "fast", 8000)]
         lines = [f"gemm,a72,f32,packed,{shape},{peer},{time}\n" for shape, peer, time in peers]
         (self.folder / "peers.csv").write_text("op,core,type,mode,shape,peer,cycles\n" + "".join(lines))
-        chosen = ["--data", self.folder, "--core", "a72", "--type", types, "--shape", shapes]
+        chosen = ["--data", self.folder, "--op", "gemm", "--core", "a72", "--type", types, "--shape", shapes]
         return self.run_script("scoreboard/scoreboard", lambda *_: f"ns={cycles} err=0", *chosen)
 
     def test_the_headline_is_the_geometric_mean_over_the_best_peer(self):
