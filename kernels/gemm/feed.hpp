@@ -33,7 +33,7 @@ class Feed {
   static constexpr bool kWidens = !std::is_same_v<Raw, Wide>;
   static constexpr Index kWidenings = kWidens ? 1 : 0;  // in a turn; each takes an instruction and a register
   // The distance to the turn that shares a load instruction with this one, or 0.
-  static constexpr Index kPartner = !kWidens && Spare > Neighbours ? Neighbours : 0;
+  static constexpr Index kPartner = smaller(Neighbours, kWidens || Spare <= Neighbours ? 0 : Turns);
 
   static constexpr Index kLatencyCycles = 4;
   static constexpr Index kLatencyTurns = divide_up(kLatencyCycles, Uses + kWidenings);
