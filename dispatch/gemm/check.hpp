@@ -144,7 +144,7 @@ ARMLET_FORCE_INLINE Status check_options(const GemmArguments& given, Type narrow
   Status status = check_epilogue(options, static_cast<Type>(given.c.type), product.epilogue);
   if (ARMLET_LIKELY(status == Status::ok)) status = check_bias(of_rows, given.batch, narrow_type, product.row_bias);
   if (ARMLET_LIKELY(status == Status::ok)) status = check_bias(of_cols, given.batch, narrow_type, product.col_bias);
-  if (ARMLET_UNLIKELY(status != Status::ok) || !product.has_residual) return status;
+  if (ARMLET_UNLIKELY(status != Status::ok) || !options.residual) return status;
   return check_residual(*options.residual, given, product.residual);
 }
 
