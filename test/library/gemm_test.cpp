@@ -55,7 +55,7 @@ TEST_P(Gemm, MultipliesAndBroadcastsBatches) {
 
 TEST_P(Gemm, MatchesFloat64WithFewRowsOrColumns) {
   for (size_t round = 0; round < rounds(4); ++round) {
-    const size_t few = one_of<size_t>({1, 1, 2, 3, between(4, 9)});
+    const auto few = one_of<size_t>({1, 1, 2, 3, between(4, 9)});
     const size_t many = between(1, 70);
     const size_t k = between(1, 140);
     const Order order = one_of({Order::row_major, Order::row_major, Order::col_major, Order::any});

@@ -22,10 +22,8 @@ double largest_of(Type type) { return type == Type::f16 ? 65504 : 0x1p127 * (2 -
 
 // The pixels from which dispatch/norm/decisions.hpp takes a channel's shift.
 bool is_sampled(size_t pixel, size_t pixels) {
-  for (const double fraction : {0.2113, 0.5477, 0.8161}) {
-    if (pixel == size_t(fraction * double(pixels))) return true;
-  }
-  return false;
+  const auto at = [pixels](double fraction) { return size_t(fraction * double(pixels)); };
+  return pixel == at(0.2113) || pixel == at(0.5477) || pixel == at(0.8161);
 }
 
 ARMLET_SUITE(NormExtremes);
