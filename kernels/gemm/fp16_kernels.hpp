@@ -96,7 +96,7 @@ struct FmlalDotOps : DotSums<Isa, Format>, Operands<Half, u16x8, u16x8> {
 };
 
 #if defined(__aarch64__)
-using FmlaSizes = TileSizes<Heights<2, 6>, Heights<4, 6>, Heights<>, EveryHeight>;
+using FmlaSizes = TileSizes<Heights<2, 6>, Heights<2, 4, 6>, Heights<>, EveryHeight>;
 using FmlalSizes = TileSizes<Heights<2, 6>, Heights<>, Heights<>, EveryHeight>;
 #else
 using FmlaSizes = TileSizes<Heights<2, 6>, Heights<1, 2, 4, 6>>;

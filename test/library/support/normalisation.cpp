@@ -236,8 +236,8 @@ AssertionResult Normalisation::holds_result() const {
   for (size_t first = 0; first < shape.batch * shape.channels; first += group_size) {
     const size_t image = first / shape.channels;
     const auto channel_of = [&](size_t i) { return first % shape.channels + i / shape.spatial; };
-    for (size_t i = 0; i < elements.size(); ++i)
-      elements[i] = input[x.index_of(image, channel_of(i), i % shape.spatial)];
+    const auto input_of = [&](size_t i) { return input[x.index_of(image, channel_of(i), i % shape.spatial)]; };
+    std::generate(elements.begin(), elements.end(), [&, i = size_t{0}]() mutable { return input_of(i++); });
     const reference::NormGroup group(elements, options.epsilon, centre);
     for (size_t i = 0; i < elements.size(); ++i) {
       const size_t channel = channel_of(i);

@@ -20,7 +20,7 @@ class ImageTensor : public Tensor {
   ImageTensor(const armlet_image& strides, Guard guard);
 
   // Where an element is among values(). Pixels are numbered row by row.
-  [[nodiscard]] size_t index_of(size_t image, size_t channel, size_t pixel) const;
+  [[nodiscard]] size_t index_of(size_t batch_index, size_t channel, size_t pixel) const;
   // Whether the bytes between the elements are as they started.
   [[nodiscard]] bool has_untouched_gaps() const;
 
@@ -33,8 +33,8 @@ class Normalisation {
   // `views` gives the kind, and the sizes and strides of x and y.
   Normalisation(const NormCall& views, Variant variant, Guard guard = Guard::either);
   // `groups` is 0 for instance_norm.
-  Normalisation(Type type, const NormShape& extent, size_t groups, Variant variant, Guard guard = Guard::either);
-  Normalisation(Type type, NormKind kind, size_t rows, size_t cols, Variant variant, Guard guard = Guard::either);
+  Normalisation(Type type, const NormShape& extent, size_t group_count, Variant variant, Guard guard = Guard::either);
+  Normalisation(Type type, NormKind row_kind, size_t rows, size_t cols, Variant variant, Guard guard = Guard::either);
 
   // Sets each element to value_at(channel, pixel).
   template <class Value>
