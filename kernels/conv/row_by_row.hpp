@@ -100,7 +100,7 @@ class RowByRow {
 
   static ARMLET_INLINE void write(const Sums& sums, char* to, const Results& results, Index cols) {
     ARMLET_UNROLLED_FOR (i, kRowKernelCols) {
-      if (i > 0 && ARMLET_UNLIKELY(i >= cols)) return;
+      if (i > 0 && ARMLET_UNLIKELY(i >= cols)) continue;
       L::write(to, sums[i]);
       to = opaque(to + results.to.col_stride);
     }

@@ -237,7 +237,7 @@ class FromPoints {
         ARMLET_UNROLLED_FOR (i, kSquareOutputs) clamp_all<Math>(y[i].of, min_, max_);
       }
       ARMLET_UNROLLED_FOR (line, kLinesAtOnce) {
-        if (line > 0 && ARMLET_UNLIKELY(row + line == results.rows)) break;
+        if (line > 0 && ARMLET_UNLIKELY(row + line >= results.rows)) continue;
         write_row(y, line, to, results.to.col_stride, results.cols - col);
         to += results.to.row_stride;
       }
@@ -246,7 +246,7 @@ class FromPoints {
 
   static ARMLET_INLINE void write_row(const Line& y, Index line, char* to, Index stride, Index cols) {
     ARMLET_UNROLLED_FOR (i, kSquareOutputs) {
-      if (i > 0 && ARMLET_UNLIKELY(i >= cols)) return;
+      if (i > 0 && ARMLET_UNLIKELY(i >= cols)) continue;
       L::write(to + i * stride, y[i].of[line]);
     }
   }
