@@ -196,6 +196,19 @@ TEST_P(NormExtremes, TheTypicalErrorIsAsDocumented) {
 
 ARMLET_SUITE_FOR(FloatNormExtremes, Type::f32);
 
+// Sums of x and of its square lose most here: every rounding leans one way, and the variance lies in a few elements.
+TEST_P(FloatNormExtremes, AMeanJustUnderFourDeviationsIsWithinTheBound) {
+  for (Normalisation& norm : every_way(type, variant, 2048)) {
+    norm.options.epsilon = 0;
+    norm.generate([](size_t, size_t pixel) { return pixel % 256 == 0 ? 20.5462303 : 4.01150417; });
+    ASSERT_EQ(norm.run(context), Status::ok);
+    ASSERT_TRUE(norm.holds_result());
+    if (norm.kind != NormKind::rms) {
+      EXPECT_NEAR(norm.output(0)[0], std::sqrt(255.0), 5e-5 * (1 + std::sqrt(255.0)));
+    }
+  }
+}
+
 TEST_P(FloatNormExtremes, TinyDeviationsGivePlusAndMinusOneWithoutEpsilon) {
   for (Normalisation& norm : every_way(type, variant, 64)) {
     if (norm.kind == NormKind::rms) continue;
